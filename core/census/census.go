@@ -1,0 +1,244 @@
+// Package census counts what a run did in sequence: where its time went, how
+// often each loop ran, and which code never did. It looks at no addresses.
+package census
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/headroom/headroom/core/machine"
+	"github.com/headroom/headroom/core/stats"
+	"github.com/headroom/headroom/core/trace"
+)
+
+// Loop holds one loop's counts.
+type Loop struct {
+	Invocations uint64
+	Iterations  uint64
+	// Ticks include inner loops and calls, once however deep the loop recurses.
+	Ticks uint64
+	// Trips has a value for each invocation, and Costs the ticks of each trip.
+	Trips, Costs stats.Histogram
+
+	open       int
+	inner      map[uint32]bool // the loops that began directly inside this one
+	lastParent uint32          // 1 + the loop that this one was last recorded in
+	opaque     map[uint32]bool // the sites of unknown calls made directly in it
+}
+
+// A Census is a trace.Sink. Its fields are valid after Finish.
+type Census struct {
+	Ticks uint64
+	Loops []Loop
+	// Tree is the whole run, with each loop under those that it ran inside.
+	Tree *Context
+
+	program  *trace.Program
+	machine  *machine.Machine
+	code     trace.Code
+	nest     trace.Nest
+	open     []invocation
+	covered  []bool // by block
+	contexts int
+}
+
+type invocation struct {
+	loop                  uint32
+	iterations            uint64
+	began, iterationBegan uint64
+	context               *Context
+	outermost             bool // no other invocation of the loop is open
+}
+
+// A Context is a loop as it ran inside one chain of others. A loop that
+// recurses stays in the context where it began.
+type Context struct {
+	Loop     uint32
+	Ticks    uint64
+	Children []*Context
+}
+
+// maxContexts bounds the tree, which could grow with every order in which
+// loops nest. Loops that come later count as part of their parents.
+const maxContexts = 1 << 16
+
+// New returns an empty census.
+func New(p *trace.Program, m *machine.Machine) *Census {
+	c := &Census{program: p, machine: m, Loops: make([]Loop, len(p.Loops)), Tree: &Context{}, covered: make([]bool, len(p.Blocks))}
+	c.code = trace.NewCode(p, m, c.adapt)
+	c.nest = trace.NewNest(p, c)
+	return c
+}
+
+func (c *Census) adapt(step trace.Step, _ *trace.Instruction) bool {
+	switch step.Kind {
+	case trace.Cover:
+		c.covered[step.A] = true // an op is translated when it first occurs
+	case trace.Loop, trace.Iter, trace.End, trace.Call, trace.Return, trace.Unwind, trace.Size, trace.Ticks, trace.Bulk, trace.Opaque:
+		return true
+	}
+	return false
+}
+
+// Consume implements trace.Sink.
+func (c *Census) Consume(events []trace.Event) error {
+	for _, event := range events {
+		for pc := c.code.Start(event); ; pc++ {
+			in := &c.code.Instructions[pc]
+			c.Ticks += in.Ticks
+			if in.Kind == trace.Untranslated {
+				start, err := c.code.Translate(event)
+				if err != nil {
+					return err
+				}
+				pc = start - 1
+			} else if in.Kind == trace.Iter && c.nest.InLoop() {
+				c.Iterate()
+			} else if in.Kind != trace.Work {
+				if err := c.step(in, event.Payload()); err != nil {
+					return err
+				}
+			}
+			if in.Last {
+				break
+			}
+		}
+	}
+	return nil
+}
+
+func (c *Census) step(in *trace.Instruction, payload uint64) error {
+	switch in.Kind {
+	case trace.Ticks:
+		c.Ticks += payload
+	case trace.Bulk:
+		c.Ticks += c.machine.Bulk(machine.Class(in.A), c.nest.Size)
+	case trace.Opaque:
+		if n := len(c.open); n > 0 {
+			include(&c.Loops[c.open[n-1].loop].opaque, in.A)
+		}
+	default:
+		return c.nest.Follow(in, payload)
+	}
+	return nil
+}
+
+func include(set *map[uint32]bool, member uint32) {
+	if *set == nil {
+		*set = map[uint32]bool{}
+	}
+	(*set)[member] = true
+}
+
+// Finish implements trace.Sink.
+func (c *Census) Finish() error {
+	c.nest.Close()
+	c.Tree.Ticks = c.Ticks
+	return nil
+}
+
+// BeginLoop implements trace.Follower.
+func (c *Census) BeginLoop(loop uint32) {
+	l, context := &c.Loops[loop], c.Tree
+	if n := len(c.open); n > 0 {
+		parent := &c.open[n-1]
+		if context = parent.context; l.lastParent != parent.loop+1 {
+			l.lastParent = parent.loop + 1
+			include(&c.Loops[parent.loop].inner, loop)
+		}
+	}
+	if l.open == 0 {
+		context = c.child(context, loop)
+	}
+	c.open = append(c.open, invocation{loop: loop, began: c.Ticks, context: context, outermost: l.open == 0})
+	l.open++
+}
+
+func (c *Census) child(parent *Context, loop uint32) *Context {
+	for _, child := range parent.Children {
+		if child.Loop == loop {
+			return child
+		}
+	}
+	if c.contexts == maxContexts {
+		return parent
+	}
+	c.contexts++
+	child := &Context{Loop: loop}
+	parent.Children = append(parent.Children, child)
+	return child
+}
+
+// Iterate implements trace.Follower.
+func (c *Census) Iterate() {
+	in := &c.open[len(c.open)-1]
+	if in.iterations > 0 {
+		c.Loops[in.loop].Costs.Add(c.Ticks - in.iterationBegan)
+	}
+	in.iterations++
+	in.iterationBegan = c.Ticks
+}
+
+// EndLoop implements trace.Follower.
+func (c *Census) EndLoop(failedTest bool) {
+	in := &c.open[len(c.open)-1]
+	c.open = c.open[:len(c.open)-1]
+	l, trips := &c.Loops[in.loop], in.iterations
+	if trips > 0 && failedTest {
+		trips--
+	} else if trips > 0 {
+		l.Costs.Add(c.Ticks - in.iterationBegan)
+	}
+	l.open--
+	l.Invocations++
+	l.Iterations += trips
+	l.Trips.Add(trips)
+	if in.outermost {
+		l.Ticks += c.Ticks - in.began
+		if in.context.Loop == in.loop && in.context != c.Tree {
+			in.context.Ticks += c.Ticks - in.began
+		}
+	}
+}
+
+// Enter implements trace.Follower.
+func (c *Census) Enter(uint32) {}
+
+// Leave implements trace.Follower.
+func (c *Census) Leave() {}
+
+// Within returns a loop and every loop that ran inside it, or inside those.
+func (c *Census) Within(loop uint32) map[uint32]bool {
+	within := map[uint32]bool{loop: true}
+	for queue := []uint32{loop}; len(queue) > 0; queue = queue[1:] {
+		for inner := range c.Loops[queue[0]].inner {
+			if !within[inner] {
+				within[inner], queue = true, append(queue, inner)
+			}
+		}
+	}
+	return within
+}
+
+// Unmodelled names the unknown functions that some loops called.
+func (c *Census) Unmodelled(loops map[uint32]bool) []string {
+	names := map[string]bool{}
+	for loop := range loops {
+		for site := range c.Loops[loop].opaque {
+			names[c.program.Sites[site].Variable] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
+}
+
+// NeverRan lists the lines of a loop on which nothing ran.
+func (c *Census) NeverRan(loop uint32) []int {
+	ran := map[int]bool{}
+	for _, block := range c.program.Loops[loop].Blocks {
+		for _, line := range c.program.Blocks[block] {
+			ran[line] = ran[line] || c.covered[block]
+		}
+	}
+	maps.DeleteFunc(ran, func(_ int, ran bool) bool { return ran })
+	return slices.Sorted(maps.Keys(ran))
+}

@@ -1,0 +1,95 @@
+package depend
+
+// This file works out what an access does, the first time that its case occurs.
+
+import (
+	"slices"
+
+	"github.com/headroom/headroom/core/stats"
+	"github.com/headroom/headroom/core/trace"
+)
+
+// A link says that a dependence joined two sites at least once. Links that no
+// loop carries matter too: they show who else touches a would-be reduction,
+// and whether a loop's values are read after it.
+type link struct {
+	kind         trace.Dependence
+	source, sink uint32
+	label        label
+}
+
+// A row counts the carried dependences that look the same to a programmer.
+type row struct {
+	count        uint64
+	lastWide     uint64
+	lastDistance uint64
+	distances    stats.Histogram
+	// exposed says that an anti-dependence's read saw a value from before the loop.
+	exposed bool
+}
+
+type rowKey struct {
+	loop         uint32
+	kind         trace.Dependence
+	variable     string
+	register     bool
+	source, sink trace.Position
+}
+
+func (d *Profiler) keyOf(l link) rowKey {
+	source, sink := &d.program.Sites[l.source], &d.program.Sites[l.sink]
+	return rowKey{l.label.loop(), l.kind, trace.VariableOf(source, sink), sink.Register, source.Position, sink.Position}
+}
+
+// record notes a link, and returns its row if a loop carries it.
+func (d *Profiler) record(l link) *row {
+	r, known := d.links[l]
+	if known {
+		return r
+	}
+	if l.label.carried() {
+		key := d.keyOf(l)
+		if r = d.rows[key]; r == nil {
+			r = &row{}
+			d.rows[key] = r
+		}
+	}
+	d.links[l] = r
+	return r
+}
+
+func (d *Profiler) planRead(t *transition, site uint32, from state, written, read *zone) {
+	t.fromWrite = nil
+	if writer := d.states.layers[from].writer; writer != 0 {
+		t.fromWrite = d.record(link{trace.Flow, writer - 1, site, written.label})
+	}
+	t.a, t.b = d.states.afterRead(from, site, read, d.model == trace.Exact).split()
+}
+
+func (d *Profiler) planWrite(t *transition, site uint32, from state, written, read *zone) {
+	t.fromWrite, t.fromReads = nil, t.fromReads[:0]
+	t.a, t.b = d.states.intern(layer{writer: site + 1}).split()
+	if d.program.Sites[site].Register {
+		return
+	}
+	top := d.states.layers[from]
+	if top.writer != 0 {
+		t.fromWrite = d.record(link{trace.Output, top.writer - 1, site, written.label})
+	}
+	for l := top; l.readers != 0; l = d.states.layers[l.below] {
+		index, where := l.zone, l.label
+		if index >= read.index() {
+			index, where = read.index(), read.label
+		}
+		for _, reader := range d.states.sets.members[l.readers] {
+			r := d.record(link{trace.Anti, reader, site, where})
+			if r == nil {
+				continue
+			}
+			r.exposed = r.exposed || written.index() < index
+			if !slices.ContainsFunc(t.fromReads, func(a antiRow) bool { return a.row == r }) {
+				t.fromReads = append(t.fromReads, antiRow{r, l.zone > read.index()})
+			}
+		}
+	}
+}

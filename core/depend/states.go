@@ -1,0 +1,133 @@
+package depend
+
+// This file names the accesses that a piece of memory remembers: its last
+// write and every read since, by site.
+//
+// Only the latest read has a stamp. Earlier ones are grouped by the zone in
+// which they lay when the latest happened. That is enough, for a read's zone
+// at any later time is the lesser of that zone and the latest read's. So the
+// groups form a stack with the lowest zone at the bottom, on top of the write.
+// Stacks are interned, and few distinct ones occur.
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+)
+
+// A state indexes states.layers. 0 remembers nothing.
+type state uint32
+
+const (
+	latestZone = math.MaxUint32
+	maxStates  = 1 << 29
+)
+
+// A layer is the top of a stack. The bottom layer has zone 0 and no readers.
+type layer struct {
+	below   state
+	writer  uint32 // 1 + the site of the last write, or 0
+	zone    uint32
+	label   label
+	readers siteSet
+}
+
+type states struct {
+	layers []layer
+	index  map[layer]state
+	sets   siteSets
+}
+
+func newStates() *states {
+	return &states{layers: []layer{{}}, index: map[layer]state{{}: 0}, sets: newSiteSets()}
+}
+
+func (s *states) intern(l layer) state {
+	id, known := s.index[l]
+	if !known {
+		id = state(len(s.layers))
+		s.layers, s.index[l] = append(s.layers, l), id
+	}
+	return id
+}
+
+// afterRead adds a read. Previous is the zone in which the latest read now lies.
+func (s *states) afterRead(from state, site uint32, previous *zone, keepEarlier bool) state {
+	index := max(previous.index(), 1)
+	var merged siteSet
+	for ; s.layers[from].zone >= index; from = s.layers[from].below {
+		merged = s.sets.union(merged, s.layers[from].readers)
+	}
+	writer, reader := s.layers[from].writer, s.sets.single(site)
+	// A read that no loop carries yet adds nothing to a later one from the same site.
+	redundant := merged == reader && !previous.label.carried()
+	if keepEarlier && previous.label != 0 && merged != 0 && !redundant {
+		from = s.intern(layer{from, writer, index, previous.label, merged})
+	}
+	return s.intern(layer{below: from, writer: writer, zone: latestZone, readers: reader})
+}
+
+// adopt copies a stack from an older table. Moved remembers what was copied.
+func (s *states) adopt(old *states, id state, moved []state) state {
+	var pending []state
+	for next := id; next != 0 && moved[next] == 0; next = old.layers[next].below {
+		pending = append(pending, next)
+	}
+	for _, next := range slices.Backward(pending) {
+		l := old.layers[next]
+		l.below, l.readers = moved[l.below], s.sets.intern(old.sets.members[l.readers])
+		moved[next] = s.intern(l)
+	}
+	return moved[id]
+}
+
+// A siteSet indexes siteSets.members. 0 is empty.
+type siteSet uint32
+
+type siteSets struct {
+	members [][]uint32
+	index   map[string]siteSet
+	unions  map[[2]siteSet]siteSet
+	singles []siteSet // by site
+}
+
+func newSiteSets() siteSets {
+	return siteSets{members: [][]uint32{nil}, index: map[string]siteSet{"": 0}, unions: map[[2]siteSet]siteSet{}}
+}
+
+func (s *siteSets) intern(sorted []uint32) siteSet {
+	key := make([]byte, 0, 4*len(sorted))
+	for _, site := range sorted {
+		key = binary.LittleEndian.AppendUint32(key, site)
+	}
+	set, known := s.index[string(key)]
+	if !known {
+		set = siteSet(len(s.members))
+		s.members, s.index[string(key)] = append(s.members, sorted), set
+	}
+	return set
+}
+
+func (s *siteSets) single(site uint32) siteSet {
+	if int(site) >= len(s.singles) {
+		s.singles = append(s.singles, make([]siteSet, int(site)+1-len(s.singles))...)
+	}
+	if s.singles[site] == 0 {
+		s.singles[site] = s.intern([]uint32{site})
+	}
+	return s.singles[site]
+}
+
+func (s *siteSets) union(a, b siteSet) siteSet {
+	if a == 0 || a == b {
+		return b
+	}
+	set, known := s.unions[[2]siteSet{a, b}]
+	if !known {
+		both := slices.Concat(s.members[a], s.members[b])
+		slices.Sort(both)
+		set = s.intern(slices.Compact(both))
+		s.unions[[2]siteSet{a, b}] = set
+	}
+	return set
+}

@@ -1,0 +1,121 @@
+// Package machine describes what operations cost. A description is a TOML
+// file; the built-in ones are embedded, and users' files have the same form.
+package machine
+
+import (
+	"bytes"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/headroom/headroom/core/spell"
+)
+
+// Default names the machine of the 1990 paper.
+const Default = "r2000"
+
+const (
+	formatVersion = 1
+	maxLatency    = 1 << 20
+)
+
+//go:embed *.toml
+var builtIn embed.FS
+
+// A Machine gives each class of operation a latency in ticks.
+type Machine struct {
+	Name    string
+	Summary string
+	// WordBytes is how much one load or store of a library routine moves.
+	WordBytes uint64
+	Latency   [ClassCount]uint64
+}
+
+type description struct {
+	Format    int               `toml:"format"`
+	Name      string            `toml:"name"`
+	Summary   string            `toml:"summary"`
+	WordBytes uint64            `toml:"word_bytes"`
+	Latency   map[string]uint64 `toml:"latency"`
+}
+
+// Names lists the built-in machines.
+func Names() []string {
+	files, _ := fs.Glob(builtIn, "*.toml") // the pattern is well formed
+	for i, file := range files {
+		files[i] = strings.TrimSuffix(file, ".toml")
+	}
+	return files
+}
+
+// Open reads a built-in machine by name, or else a description file.
+func Open(nameOrFile string) (*Machine, error) {
+	text, err := builtIn.ReadFile(nameOrFile + ".toml")
+	if err != nil {
+		text, err = os.ReadFile(nameOrFile)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%q is neither a built-in machine nor a file%s", nameOrFile, spell.Hint(nameOrFile, Names()))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return Parse(nameOrFile, text)
+}
+
+// Parse reads a description; source names it in errors.
+func Parse(source string, text []byte) (*Machine, error) {
+	d := description{Format: formatVersion, Name: source, WordBytes: 8}
+	decoder := toml.NewDecoder(spell.Reader(bytes.NewReader(text))).DisallowUnknownFields()
+	if err := decoder.Decode(&d); err != nil {
+		return nil, positioned(source, err)
+	}
+	if d.Format != formatVersion {
+		return nil, fmt.Errorf("%s: format %d is not the one this headroom reads (%d); upgrade headroom", source, d.Format, formatVersion)
+	}
+	if d.WordBytes == 0 || d.WordBytes > 4096 {
+		return nil, fmt.Errorf("%s: word_bytes must be between 1 and 4096", source)
+	}
+	m := &Machine{Name: d.Name, Summary: d.Summary, WordBytes: d.WordBytes}
+	for class := range m.Latency {
+		m.Latency[class] = 1
+	}
+	for _, key := range slices.Sorted(maps.Keys(d.Latency)) {
+		class := slices.Index(classNames[:], key)
+		if class < 0 {
+			return nil, fmt.Errorf("%s: [latency] has no key %q%s", source, key, spell.Hint(key, classNames[:]))
+		}
+		if d.Latency[key] > maxLatency {
+			return nil, fmt.Errorf("%s: the latency of %s is above the limit of %d", source, key, maxLatency)
+		}
+		m.Latency[class] = d.Latency[key]
+	}
+	return m, nil
+}
+
+func positioned(source string, err error) error {
+	if strict, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		first := strict.Errors[0]
+		line, _ := first.Position()
+		key := strings.Join(first.Key(), ".")
+		known := []string{"format", "name", "summary", "word_bytes", "latency"}
+		return fmt.Errorf("%s:%d: unknown key %q%s", source, line, key, spell.Hint(key, known))
+	}
+	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := syntax.Position()
+		return fmt.Errorf("%s:%d: %w", source, line, err)
+	}
+	return fmt.Errorf("%s: %w", source, err)
+}
+
+// Bulk is the cost of one operation on each word of so many bytes.
+func (m *Machine) Bulk(class Class, bytes uint64) uint64 {
+	return (bytes + m.WordBytes - 1) / m.WordBytes * m.Latency[class]
+}

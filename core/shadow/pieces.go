@@ -1,0 +1,134 @@
+package shadow
+
+// This file reshapes pieces to fit accesses that match none.
+
+import (
+	"math/bits"
+	"unsafe"
+)
+
+// Claim makes a piece without history if no live piece touches its bytes,
+// and otherwise returns nil.
+func (m *Memory) Claim(address uint64, tag uint8) *Cell {
+	width := uint64(1) << (tag & TagMask) >> 1
+	if tag == NoTag || address&(width-1) != 0 {
+		return nil
+	}
+	chunk := m.chunk(address)
+	if chunk == nil || *cover(chunk, address)&coverMask(address, width) != 0 {
+		return nil
+	}
+	return m.create(chunk, address, width)
+}
+
+func (m *Memory) create(chunk unsafe.Pointer, address, width uint64) *Cell {
+	*cover(chunk, address) |= coverMask(address, width)
+	c := m.cell(chunk, address)
+	c.A = uint64(bits.Len64(width))
+	return c
+}
+
+func coverMask(address, width uint64) uint8 { return uint8((1<<width - 1) << (address % 8)) }
+
+// widest gives the widest piece that can start at the address and stay before end.
+func widest(address, end uint64) uint64 {
+	return 1 << min(bits.TrailingZeros64(address|8), bits.Len64(end-address)-1)
+}
+
+// Each visits pieces that cover exactly the range, making them where need be.
+func (m *Memory) Each(address, size uint64, visit func(*Cell)) {
+	end := address + size
+	m.cut(address)
+	m.cut(end)
+	for address < end {
+		chunk := m.chunk(address)
+		if chunk == nil {
+			return
+		}
+		c := m.cell(chunk, address)
+		if c.width() == 0 {
+			width := widest(address, end)
+			for *cover(chunk, address)&coverMask(address, width) != 0 {
+				width /= 2
+			}
+			m.create(chunk, address, width)
+		}
+		address += c.width()
+		visit(c)
+	}
+}
+
+// Overwrite visits the cells of a range whose history is about to be replaced.
+// A scalar becomes one piece again, so that its next access matches.
+func (m *Memory) Overwrite(address, size uint64, visit func(*Cell)) {
+	if TagOf(size) != NoTag {
+		m.Forget(address, size, nil)
+	}
+	m.Each(address, size, visit)
+}
+
+// Forget ends the history of a range, after showing each live piece to visit,
+// which may be nil. It skips untouched memory 64 bytes at a time or faster.
+func (m *Memory) Forget(address, size uint64, visit func(*Cell)) {
+	m.cut(address)
+	m.cut(address + size)
+	m.live(address, address+size, func(chunk unsafe.Pointer, address uint64, c *Cell) {
+		if visit != nil {
+			visit(c)
+		}
+		*cover(chunk, address) &^= coverMask(address, c.width())
+		if *c = (Cell{}); m.cellBytes > unsafe.Sizeof(*c) {
+			clear(m.words(c))
+		}
+	})
+}
+
+// All visits every live piece.
+func (m *Memory) All(visit func(address, width uint64, c *Cell)) {
+	for _, index := range m.mapped {
+		m.live(index*chunkBytes, (index+1)*chunkBytes, func(_ unsafe.Pointer, address uint64, c *Cell) {
+			visit(address, c.width(), c)
+		})
+	}
+}
+
+// live visits the live pieces of a range that no piece straddles.
+func (m *Memory) live(address, end uint64, visit func(unsafe.Pointer, uint64, *Cell)) {
+	for address < end {
+		chunk := m.chunks[address>>chunkBits%chunkCount]
+		if chunk == nil {
+			address = (address | (chunkBytes - 1)) + 1
+			continue
+		}
+		// Every supported system is little-endian, so 8 cover bytes read as 64 bits in order.
+		covered := *(*uint64)(unsafe.Pointer(cover(chunk, address&^63))) >> (address % 64)
+		if covered == 0 {
+			address = (address | 63) + 1
+			continue
+		}
+		if address += uint64(bits.TrailingZeros64(covered)); address < end {
+			c := m.cell(chunk, address)
+			width := c.width()
+			visit(chunk, address, c)
+			address += width
+		}
+	}
+}
+
+// cut halves the piece that straddles a boundary, if any, until none does.
+func (m *Memory) cut(boundary uint64) {
+	chunk := m.chunks[boundary>>chunkBits%chunkCount]
+	if boundary%8 == 0 || chunk == nil || *cover(chunk, boundary)&coverMask(boundary-1, 2) != coverMask(boundary-1, 2) {
+		return
+	}
+	for width := uint64(8); boundary%width != 0; width /= 2 {
+		start := boundary &^ (width - 1)
+		if *cover(chunk, start)&coverMask(start, width) != coverMask(start, width) {
+			continue
+		}
+		if low := m.cell(chunk, start); low.width() == width {
+			low.A--
+			copy(m.words(m.cell(chunk, start+width/2)), m.words(low))
+		}
+	}
+}

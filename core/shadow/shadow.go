@@ -1,0 +1,122 @@
+// Package shadow keeps a cell of history for the bytes that a program touches.
+//
+// History is exact to the byte but stored by the piece: an aligned run of 1, 2,
+// 4 or 8 bytes that share one history. A piece's cell is found from its first
+// address alone and carries the piece's width as a tag, so an access that
+// matches a piece, as nearly all do, costs one lookup and one comparison. Any
+// other access splits or merges pieces first.
+//
+// Cells lie in mapped chunks, one plane for each address modulo 8. Only the
+// pages of planes in use become resident, so memory follows the number of
+// pieces and not the number of bytes.
+package shadow
+
+import (
+	"fmt"
+	"math/bits"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// A Cell is the first two words of a piece's history. The low TagBits of A
+// belong to this package; a cell that is zero but for them has no history.
+type Cell struct{ A, B uint64 }
+
+// The tag of a live piece is 1 + log2 of its width.
+const (
+	TagBits = 3
+	TagMask = 1<<TagBits - 1
+	// NoTag matches no cell.
+	NoTag = 0xff
+)
+
+const (
+	addressBits = 44
+	chunkBits   = 22
+	chunkBytes  = 1 << chunkBits
+	chunkCount  = 1 << (addressBits - chunkBits)
+	// The padding keeps the eight cells of a word out of one cache set.
+	planeCells = chunkBytes/8 + 20
+	// A chunk starts with one bit for each byte: whether a live piece covers it.
+	coverBytes = chunkBytes / 8
+)
+
+// Memory maps addresses of 44 bits to cells. It lies outside Go's heap, and
+// must be closed.
+type Memory struct {
+	chunks    *[chunkCount]unsafe.Pointer
+	cellBytes uintptr
+	mapped    []uint64 // the indexes of the chunks in use
+	regions   [][]byte
+	// Err is set once the system refuses more memory. Accesses then lose
+	// their history, so the results must be discarded.
+	Err error
+}
+
+// New returns an empty memory whose cells have the given size, at least a Cell's.
+func New(cellBytes uintptr) (*Memory, error) {
+	m := &Memory{cellBytes: cellBytes}
+	m.chunks = (*[chunkCount]unsafe.Pointer)(m.reserve(chunkCount * unsafe.Sizeof(uintptr(0))))
+	return m, m.Err
+}
+
+// Close returns the memory to the system.
+func (m *Memory) Close() {
+	for _, region := range m.regions {
+		_ = unix.Munmap(region) // fails only for a region that is not mapped
+	}
+	m.regions, m.chunks = nil, nil
+}
+
+func (m *Memory) reserve(size uintptr) unsafe.Pointer {
+	region, err := unix.Mmap(-1, 0, int(size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE)
+	if err != nil {
+		m.Err = fmt.Errorf("no memory left for the history of the program's data (%w); try a smaller input", err)
+		return nil
+	}
+	m.regions = append(m.regions, region)
+	return unsafe.Pointer(&region[0])
+}
+
+// TagOf gives the tag of the pieces that an access of this size can match.
+func TagOf(size uint64) uint8 {
+	if size > 8 || bits.OnesCount64(size) != 1 {
+		return NoTag
+	}
+	return uint8(bits.Len64(size))
+}
+
+// Match returns the cell of the live piece with this address and tag, or nil.
+func (m *Memory) Match(address uint64, tag uint8) *Cell {
+	if chunk := m.chunks[address>>chunkBits%chunkCount]; chunk != nil {
+		if c := m.cell(chunk, address); uint8(c.A)&TagMask == tag {
+			return c
+		}
+	}
+	return nil
+}
+
+func (m *Memory) cell(chunk unsafe.Pointer, address uint64) *Cell {
+	return (*Cell)(unsafe.Add(chunk, coverBytes+uintptr(address%8*planeCells+address%chunkBytes/8)*m.cellBytes))
+}
+
+// cover gives the bits of the 8-byte word that holds the address.
+func cover(chunk unsafe.Pointer, address uint64) *uint8 {
+	return (*uint8)(unsafe.Add(chunk, address%chunkBytes/8))
+}
+
+// chunk maps the address's chunk if need be. It is nil only after an error.
+func (m *Memory) chunk(address uint64) unsafe.Pointer {
+	index := address >> chunkBits % chunkCount
+	if m.chunks[index] == nil && m.Err == nil {
+		if m.chunks[index] = m.reserve(coverBytes + 8*planeCells*m.cellBytes); m.Err == nil {
+			m.mapped = append(m.mapped, index)
+		}
+	}
+	return m.chunks[index]
+}
+
+func (m *Memory) words(c *Cell) []uint64 { return unsafe.Slice(&c.A, m.cellBytes/8) }
+
+func (c *Cell) width() uint64 { return 1 << (c.A & TagMask) >> 1 }

@@ -1,0 +1,231 @@
+package sim
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/headroom/headroom/core/machine"
+	"github.com/headroom/headroom/core/shadow"
+	"github.com/headroom/headroom/core/trace"
+)
+
+// A cell of memory keeps the time of the last write in A, above its tag, and
+// the latest time of any read since then in B.
+const maxTime = 1 << (63 - shadow.TagBits)
+
+// A moment is a parallel time, with the observer's mark of how it came about.
+type moment struct {
+	time Tick
+	mark Mark
+}
+
+func later(a, b moment) moment {
+	if b.time > a.time {
+		return b
+	}
+	return a
+}
+
+// An origin is the first access of a dependence.
+type origin struct {
+	moment
+	stamp uint64
+	site  uint32
+}
+
+// A Clock is a trace.Sink that times one scenario. It must be closed.
+type Clock struct {
+	now        moment
+	sequential Tick
+	// stamp advances whenever a loop or an iteration begins, so comparing an
+	// access's stamp with those of the open loops finds the loop that carries it.
+	stamp uint64
+	// earlierReads is all ones if a write waits for every read, and else zero.
+	earlierReads uint64
+
+	code   trace.Code
+	nest   trace.Nest
+	memory *shadow.Memory
+	slots  []origin
+	ports  [trace.Ports]origin
+
+	scenario Scenario
+	program  *trace.Program
+	detail   detail
+	observer Observer
+	drops    [][]*Drop // by site
+	statics  [][2]uint64
+
+	whole     invocation // the program, as the outermost loop
+	loops     []invocation
+	calls     []call
+	firstCall []int // by function: 1 + the index of the call that began its latest recursive loop
+	limited   processors
+	watched   int // 1 + the index of the outermost open loop that a Drop of anti-dependences names
+	saved     Tick
+	result    Result
+}
+
+// New returns a clock at time 0. The observer may be nil.
+func New(p *trace.Program, s Scenario, observer Observer) (*Clock, error) {
+	c := &Clock{
+		scenario: s, program: p, observer: observer, stamp: 1,
+		detail:    detailFor(s, observer),
+		drops:     make([][]*Drop, len(p.Sites)),
+		firstCall: make([]int, len(p.Functions)),
+		result:    Result{Loops: make([]LoopTime, len(p.Loops))},
+	}
+	if s.Model == trace.Exact {
+		c.earlierReads = ^uint64(0)
+	}
+	c.code = trace.NewCode(p, s.Machine, c.adapt)
+	c.nest = trace.NewNest(p, c)
+	c.slots = make([]origin, c.nest.MaxSlots)
+	var err error
+	c.memory, err = shadow.New(uintptr(c.detail))
+	return c, err
+}
+
+// Close releases the clock's memory. Its Result stays valid.
+func (c *Clock) Close() { c.memory.Close() }
+
+// Result is valid after Finish.
+func (c *Clock) Result() Result { return c.result }
+
+// adapt tags each access that can take the short way through Consume.
+func (c *Clock) adapt(step trace.Step, in *trace.Instruction) bool {
+	if !c.scenario.Model.Adapt(c.program, in) || step.Crossing && c.scenario.Strategy&^Doacross == 0 {
+		return false
+	}
+	switch in.Kind {
+	case trace.Cover, trace.Opaque:
+		return false
+	case trace.Read, trace.Write, trace.Release, trace.Use:
+		c.drops[in.A] = c.dropsAt(in.A)
+		in.Tag = shadow.NoTag
+		if c.detail != timesOnly || len(c.drops[in.A]) > 0 {
+			break
+		}
+		if in.Kind == trace.Use {
+			in.Tag = 0
+		} else if !c.program.Sites[in.A].Register {
+			in.Tag = shadow.TagOf(uint64(in.B))
+		}
+	}
+	return true
+}
+
+func (c *Clock) dropsAt(site uint32) []*Drop {
+	var drops []*Drop
+	for i := range c.scenario.Drops {
+		if drop := &c.scenario.Drops[i]; drop.Sink == nil || drop.Sink(site) {
+			drops = append(drops, drop)
+		}
+	}
+	return drops
+}
+
+// Consume is the hot loop. It handles the common steps where nothing is
+// dropped and the access matches a piece; the rest goes through step.
+func (c *Clock) Consume(events []trace.Event) error {
+	for _, event := range events {
+		for pc := c.code.Start(event); ; pc++ {
+			in := &c.code.Instructions[pc]
+			c.sequential += in.Ticks
+			now := c.now.time + in.Ticks
+			c.now.time = now
+			switch in.Kind {
+			case trace.Read:
+				if cell := c.memory.Match(event.Payload(), in.Tag); cell != nil {
+					now = max(now, cell.A>>shadow.TagBits)
+					c.now.time, cell.B = now, max(now, cell.B&c.earlierReads)
+				} else {
+					c.read(in, event.Payload())
+				}
+			case trace.Write:
+				if cell := c.memory.Match(event.Payload(), in.Tag); cell != nil {
+					now = max(now, cell.A>>shadow.TagBits, cell.B)
+					c.now.time, cell.A, cell.B = now, now<<shadow.TagBits|uint64(in.Tag), 0
+				} else {
+					c.write(in, event.Payload())
+				}
+			case trace.Iter:
+				if !c.nest.InLoop() {
+					return trace.ErrCorrupt
+				}
+				c.Iterate()
+			case trace.Use:
+				if slot := &c.slots[c.nest.Base+in.B]; in.Tag == 0 {
+					c.now.time = max(now, slot.time)
+				} else {
+					c.wait(trace.Flow, slot, in.A, 0)
+				}
+			case trace.Define:
+				slot := &c.slots[c.nest.Base+in.B]
+				slot.time, slot.mark, slot.stamp, slot.site = now, c.now.mark, c.stamp, in.A
+			case trace.Copy:
+				c.slots[c.nest.Base+in.B] = c.slots[c.nest.Base+in.A]
+			case trace.Work:
+			case trace.Untranslated:
+				start, err := c.code.Translate(event)
+				if err != nil {
+					return err
+				}
+				pc = start - 1
+			default:
+				if err := c.step(in, event.Payload()); err != nil {
+					return err
+				}
+			}
+			if in.Last {
+				break
+			}
+		}
+	}
+	if max(c.sequential, c.now.time, c.whole.finish.time) >= maxTime {
+		return errors.New("the simulated time has passed 2^60 ticks; lower the costs or the input")
+	}
+	return c.memory.Err
+}
+
+func (c *Clock) step(in *trace.Instruction, payload uint64) error {
+	switch in.Kind {
+	case trace.Clear:
+		c.slots[c.nest.Base+in.B] = origin{}
+	case trace.Send:
+		c.ports[in.A] = c.slots[c.nest.Base+in.B]
+	case trace.Receive:
+		c.slots[c.nest.Base+in.B], c.ports[in.A] = c.ports[in.A], origin{}
+	case trace.Free:
+		c.memory.Forget(payload, c.nest.SizeOf(in), nil)
+	case trace.Release:
+		c.memory.Forget(payload, c.nest.SizeOf(in), func(cell *shadow.Cell) { c.beforeWrite(cell, in.A, payload) })
+	case trace.Ticks:
+		c.work(payload)
+	case trace.Bulk:
+		c.work(c.scenario.Machine.Bulk(machine.Class(in.A), c.nest.Size))
+	case trace.Static:
+		c.statics = append(c.statics, [2]uint64{payload, payload + c.nest.Size})
+	default:
+		return c.nest.Follow(in, payload)
+	}
+	return nil
+}
+
+func (c *Clock) work(ticks Tick) {
+	c.sequential += ticks
+	c.now.time += ticks
+}
+
+func (c *Clock) isStatic(site uint32, address uint64) bool {
+	return c.program.Sites[site].Static ||
+		slices.ContainsFunc(c.statics, func(r [2]uint64) bool { return r[0] <= address && address < r[1] })
+}
+
+// Finish ends whatever the run left open, and fixes the result.
+func (c *Clock) Finish() error {
+	c.nest.Close()
+	c.jump(trace.Unwind, 0, later(c.now, c.whole.finish))
+	c.result.Sequential, c.result.Parallel = c.sequential, c.now.time
+	return c.memory.Err
+}

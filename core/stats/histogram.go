@@ -1,0 +1,188 @@
+// Package stats summarizes distributions in bounded memory, and fits growth laws.
+package stats
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+)
+
+// Values below ExactBelow have a bucket each. Larger ones share 32 buckets an
+// octave, so a bucket's mean is within about 3% of each value in it.
+const (
+	ExactBelow    = 1 << exactBits
+	exactBits     = 7
+	subBucketBits = 5
+)
+
+// A Histogram counts whole numbers. Its zero value is empty and ready.
+type Histogram struct {
+	// Most series repeat one value, so the latest run waits here.
+	last, run uint64
+	min, max  uint64
+	buckets   []bucket
+}
+
+type bucket struct {
+	count uint64
+	sum   float64
+}
+
+// Add counts one value.
+func (h *Histogram) Add(value uint64) {
+	if value != h.last {
+		h.flush(value)
+	}
+	h.run++
+}
+
+func (h *Histogram) flush(next uint64) {
+	if h.run > 0 {
+		h.widen(h.last, h.last)
+		h.add(bucketOf(h.last), bucket{h.run, float64(h.run) * float64(h.last)})
+	}
+	h.last, h.run = next, 0
+}
+
+func (h *Histogram) widen(least, greatest uint64) {
+	if len(h.buckets) == 0 {
+		h.min, h.max = least, greatest
+	}
+	h.min, h.max = min(h.min, least), max(h.max, greatest)
+}
+
+func (h *Histogram) add(index int, b bucket) {
+	if index >= len(h.buckets) {
+		h.buckets = append(h.buckets, make([]bucket, index+1-len(h.buckets))...)
+	}
+	h.buckets[index].count += b.count
+	h.buckets[index].sum += b.sum
+}
+
+func bucketOf(value uint64) int {
+	if value < ExactBelow {
+		return int(value)
+	}
+	octave := bits.Len64(value) - 1
+	return ExactBelow + (octave-exactBits)<<subBucketBits + int(value>>(octave-subBucketBits))%(1<<subBucketBits)
+}
+
+// Merge adds all of another histogram's values.
+func (h *Histogram) Merge(other *Histogram) {
+	if len(other.buckets) > 0 {
+		h.widen(other.min, other.max)
+		for index, b := range slices.Backward(other.buckets) {
+			h.add(index, b)
+		}
+	}
+	h.flush(other.last)
+	h.run = other.run
+}
+
+// Range gives the least and greatest value, and whether there is any.
+func (h *Histogram) Range() (least, greatest uint64, ok bool) {
+	switch {
+	case len(h.buckets) == 0:
+		return h.last, h.last, h.run > 0
+	case h.run == 0:
+		return h.min, h.max, true
+	}
+	return min(h.min, h.last), max(h.max, h.last), true
+}
+
+// points gives each bucket's mean and count, in order.
+func (h *Histogram) points() (values, weights []float64) {
+	var all Histogram
+	all.Merge(h)
+	all.flush(0)
+	for _, b := range all.buckets {
+		if b.count > 0 {
+			values, weights = append(values, b.sum/float64(b.count)), append(weights, float64(b.count))
+		}
+	}
+	return values, weights
+}
+
+// ShareBelow is the fraction of values under a limit. It is exact up to ExactBelow.
+func (h *Histogram) ShareBelow(limit uint64) float64 {
+	values, weights := h.points()
+	if len(values) == 0 {
+		return 0
+	}
+	return stat.CDF(math.Nextafter(float64(limit), -1), stat.Empirical, values, weights)
+}
+
+// A Summary describes a distribution. Count, Min, Max, Mean, Imbalance and Bins are exact.
+type Summary struct {
+	Count     uint64  `json:"count"`
+	Min       uint64  `json:"min"`
+	Max       uint64  `json:"max"`
+	Mean      float64 `json:"mean"`
+	Deviation float64 `json:"deviation"`
+	P25       float64 `json:"p25"`
+	Median    float64 `json:"median"`
+	P75       float64 `json:"p75"`
+	P90       float64 `json:"p90"`
+	P99       float64 `json:"p99"`
+	// Imbalance is the greatest value over the mean.
+	Imbalance float64 `json:"imbalance"`
+	// Approximate says that the deviation and the quantiles may be off by 3% of a value.
+	Approximate bool  `json:"approximate"`
+	Bins        []Bin `json:"histogram"`
+}
+
+// A Bin counts the values from Low to High, both included.
+type Bin struct {
+	Low   uint64 `json:"low"`
+	High  uint64 `json:"high"`
+	Count uint64 `json:"count"`
+}
+
+// Summarize describes the values so far.
+func (h *Histogram) Summarize() Summary {
+	least, greatest, ok := h.Range()
+	if !ok {
+		return Summary{Bins: []Bin{}}
+	}
+	values, weights := h.points()
+	quantile := func(p float64) float64 { return stat.Quantile(p, stat.Empirical, values, weights) }
+	s := Summary{
+		Min: least, Max: greatest, Imbalance: 1, Approximate: greatest >= ExactBelow && least != greatest,
+		P25: quantile(0.25), Median: quantile(0.5), P75: quantile(0.75), P90: quantile(0.9), P99: quantile(0.99),
+		Bins: emptyBins(least, greatest),
+	}
+	s.Mean = stat.Mean(values, weights)
+	s.Deviation = math.Sqrt(stat.MomentAbout(2, values, s.Mean, weights))
+	if s.Mean > 0 {
+		s.Imbalance = float64(greatest) / s.Mean
+	}
+	bin := 0
+	for i, value := range values {
+		for bin+1 < len(s.Bins) && value >= float64(s.Bins[bin+1].Low) {
+			bin++
+		}
+		s.Bins[bin].Count += uint64(weights[i])
+		s.Count += uint64(weights[i])
+	}
+	return s
+}
+
+// emptyBins gives a bin to each value of a narrow range, and else to each
+// octave. Neither kind of bin splits a bucket.
+func emptyBins(least, greatest uint64) []Bin {
+	const fewValues = 20
+	byValue := greatest < ExactBelow && greatest-least < fewValues
+	var bins []Bin
+	for low := least; ; {
+		high := low
+		if !byValue {
+			high = min(1<<bits.Len64(low)-1, greatest)
+		}
+		if bins = append(bins, Bin{Low: low, High: high}); high == greatest {
+			return bins
+		}
+		low = high + 1
+	}
+}

@@ -1,0 +1,129 @@
+package trace
+
+import (
+	"cmp"
+	"fmt"
+)
+
+// A Program is the static half of a trace.
+type Program struct {
+	Name      string       `json:"name"`
+	Functions []Function   `json:"functions"`
+	Loops     []LoopInfo   `json:"loops"`
+	Sites     []Site       `json:"sites"`
+	Blocks    [][]int      `json:"blocks"` // the source lines of each block that lies in a loop
+	Ops       [][]Step     `json:"-"`
+	Sources   []SourceFile `json:"sources"`
+	// Handwritten marks a text trace, which knows nothing of source code.
+	Handwritten bool `json:"handwritten,omitempty"`
+}
+
+// NewProgram returns a program that has only the fixed ops.
+func NewProgram(name string) *Program {
+	return &Program{Name: name, Ops: [][]Step{SizeOp: {{Kind: Size}}, StaticOp: {{Kind: Static}}, TicksOp: {{Kind: Ticks}}}}
+}
+
+// A SourceFile is a file as it was compiled.
+type SourceFile struct {
+	File string `json:"file"`
+	Text string `json:"text"`
+}
+
+// A Position is a line of source.
+type Position struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+}
+
+func (p Position) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
+
+// Compare orders positions by file, then line.
+func (p Position) Compare(q Position) int {
+	return cmp.Or(cmp.Compare(p.File, q.File), cmp.Compare(p.Line, q.Line))
+}
+
+// A Function is one traced function.
+type Function struct {
+	Name string `json:"name"`
+	Position
+	Slots uint32 `json:"slots,omitempty"`
+}
+
+// LoopInfo describes one loop of the source.
+type LoopInfo struct {
+	Name string `json:"name"`
+	Position
+	LastLine int    `json:"last_line,omitempty"`
+	Function string `json:"function,omitempty"`
+	// Parent is 1 + the loop around this one in the same function, or 0.
+	Parent uint32 `json:"parent,omitempty"`
+	// ExitsEarly says that something besides its test can end the loop.
+	ExitsEarly bool     `json:"exits_early,omitempty"`
+	Blocks     []uint32 `json:"blocks,omitempty"`
+	// Needs covers the variables that the loop assigns in registers.
+	Needs []Need `json:"needs,omitempty"`
+}
+
+// A Need is what a variable requires before its loop can run in parallel.
+type Need struct {
+	Variable string   `json:"variable"`
+	Clause   Clause   `json:"need"`
+	Operator Operator `json:"operator,omitempty"`
+	// Position names the variables that record where a minimum or maximum lay.
+	Position string `json:"position,omitempty"`
+}
+
+// A Clause is a remedy, named as in OpenMP where OpenMP has it.
+type Clause string
+
+// The remedies.
+const (
+	Private         Clause = "private"
+	LastPrivate     Clause = "lastprivate"
+	ConditionalLast Clause = "lastprivate conditional"
+	Linear          Clause = "linear"
+	Reduction       Clause = "reduction"
+	CopyOfOld       Clause = "copy"
+)
+
+// An Operator is an associative update: + * min max & | ^ && ||.
+type Operator string
+
+// A Site is a place that accesses data, or that calls unknown code.
+type Site struct {
+	Position
+	// Variable is the source's name for the data, without subscripts, or the
+	// name of the unknown function.
+	Variable string `json:"variable,omitempty"`
+	// Object says that Variable is the object itself and not a pointer to it.
+	Object   bool `json:"object,omitempty"`
+	Element  bool `json:"element,omitempty"`
+	Static   bool `json:"static,omitempty"`
+	Register bool `json:"register,omitempty"`
+	// Update is set where the access is part of an associative update and
+	// serves nothing else. For a register that holds in loop Within-1 and the
+	// loops inside it; for memory it is up to the other accesses of the run.
+	Update Operator `json:"update,omitempty"`
+	Within uint32   `json:"within,omitempty"`
+	// Keeps names the variables in which a minimum or maximum keeps its position.
+	Keeps string `json:"keeps,omitempty"`
+}
+
+// Encloses reports whether loop inner is outer or lies inside it in the same function.
+func (p *Program) Encloses(outer, inner uint32) bool {
+	for next := inner + 1; next != 0; next = p.Loops[next-1].Parent {
+		if next-1 == outer {
+			return true
+		}
+	}
+	return false
+}
+
+// VariableOf names the data of a dependence: as its second access does, unless
+// only the first names the object itself.
+func VariableOf(source, sink *Site) string {
+	if sink.Variable == "" || source.Object && !sink.Object {
+		return source.Variable
+	}
+	return sink.Variable
+}
