@@ -1,0 +1,94 @@
+// Package programs holds the C programs that come with headroom: stand-ins for the six that
+// Larus measured in 1990, and a short tour for the demo.
+//
+// The stand-ins are of the same kinds as the paper's programs and run for about as long, but
+// share no code with them. Every program is one C11 file that needs only libc and libm, reads
+// no input, and does the same work on every run. It checks its own answer, and exits with 0 if
+// that is right, 1 if it is wrong, and 2 if its argument is bad.
+package programs
+
+import (
+	"embed"
+	"slices"
+)
+
+//go:embed c/*.c
+var sources embed.FS
+
+// A Program is one bundled C program.
+type Program struct {
+	Name      string
+	Summary   string
+	Argument  string // what the optional first argument means, and its default
+	StandsFor string // the paper's name for the program that this replaces, or empty
+}
+
+// The stand-ins are in the order of the paper's tables.
+var table = []Program{
+	{
+		Name:      "compiler",
+		Summary:   "an optimizing compiler for a small part of C",
+		Argument:  "functions to generate and compile (default 16)",
+		StandsFor: "gcc",
+	},
+	{
+		Name:      "lisp",
+		Summary:   "a Lisp interpreter solving the N queens puzzle",
+		Argument:  "queens (default 7)",
+		StandsFor: "xlisp",
+	},
+	{
+		Name:      "minimizer",
+		Summary:   "a two-level logic minimizer on a PLA for 5x + 1",
+		Argument:  "inputs of the PLA, which has three more outputs (default 7)",
+		StandsFor: "espresso",
+	},
+	{
+		Name:      "gauss",
+		Summary:   "Gaussian elimination with partial pivoting on seven test matrices",
+		Argument:  "order of the matrices (default 92)",
+		StandsFor: "sgefa",
+	},
+	{
+		Name:      "pcg",
+		Summary:   "conjugate gradients on four sparse matrices with four preconditioners",
+		Argument:  "side of the grid of unknowns (default 12)",
+		StandsFor: "dcgc",
+	},
+	{
+		Name:      "flow",
+		Summary:   "minimum-cost flow by cost-scaling push-relabel",
+		Argument:  "nodes in the network (default 300)",
+		StandsFor: "costScale",
+	},
+	{
+		Name:     "tour",
+		Summary:  "a short image pipeline with doall, reduction, rename and doacross loops",
+		Argument: "rows of the image (default 100)",
+	},
+}
+
+// All returns the six stand-ins in the paper's order, then the tour.
+func All() []Program {
+	return slices.Clone(table)
+}
+
+// Lookup returns the program with the given name.
+func Lookup(name string) (Program, bool) {
+	i := slices.IndexFunc(table, func(p Program) bool { return p.Name == name })
+	if i < 0 {
+		return Program{}, false
+	}
+	return table[i], true
+}
+
+// Source returns the program's file name, such as "lisp.c", and its text.
+// It panics unless the program came from [All] or [Lookup].
+func (p Program) Source() (file, text string) {
+	file = p.Name + ".c"
+	data, err := sources.ReadFile("c/" + file)
+	if err != nil {
+		panic(err)
+	}
+	return file, string(data)
+}
