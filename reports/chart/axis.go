@@ -68,7 +68,12 @@ type tick struct {
 	label string
 }
 
-func (r ruler) gridded() bool { return r.kind == linear || r.kind == logarithmic }
+func (r ruler) gridLines() []tick {
+	if r.kind == categorical {
+		return nil
+	}
+	return r.ticks
+}
 
 func hiddenRuler(length float64) ruler { return ruler{max: length} }
 

@@ -26,7 +26,7 @@ type scene struct {
 	note     string // what could not be drawn
 }
 
-// A layer is the shapes of one colour. If it has a name it is in the legend.
+// A layer is shapes of one kind and colour. If it has a name it is in the legend.
 type layer struct {
 	name   string
 	color  color.RGBA
@@ -45,12 +45,12 @@ type box struct {
 
 // A placement is where a box's label goes. A label that does not fit there is
 // shortened or left out.
-type placement uint8
+type placement string
 
 const (
-	inside placement = iota
-	above
-	after
+	inside placement = ""
+	above  placement = "above"
+	after  placement = "after"
 )
 
 type arrow struct {

@@ -101,7 +101,7 @@ type Column struct {
 	Name     string
 	Type     ColumnType
 	Help     string // shown on a page when the heading is pointed at
-	Optional bool   // a narrow terminal drops these, last first, before it wraps cells
+	Optional bool   // left out on a narrow terminal or screen
 }
 
 // TextColumn holds words or badges.
