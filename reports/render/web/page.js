@@ -1,0 +1,3 @@
+// Where a page finds ECharts: packed inside itself.
+const onPage = true;
+const echartsSource = async () => unpack(root.querySelector('script.echarts'));
