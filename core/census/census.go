@@ -112,7 +112,7 @@ func (c *Census) step(in *trace.Instruction, payload uint64) error {
 	case trace.Ticks:
 		c.Ticks += payload
 	case trace.Bulk:
-		c.Ticks += c.machine.Bulk(machine.Class(in.A), c.nest.Size)
+		c.Ticks += c.machine.Bulk(machine.Class(in.A), c.nest.SizeOf(in))
 	case trace.Opaque:
 		if n := len(c.open); n > 0 {
 			include(&c.Loops[c.open[n-1].loop].opaque, in.A)
@@ -231,14 +231,26 @@ func (c *Census) Unmodelled(loops map[uint32]bool) []string {
 	return slices.Sorted(maps.Keys(names))
 }
 
-// NeverRan lists the lines of a loop on which nothing ran.
-func (c *Census) NeverRan(loop uint32) []int {
-	ran := map[int]bool{}
-	for _, block := range c.program.Loops[loop].Blocks {
-		for _, line := range c.program.Blocks[block] {
-			ran[line] = ran[line] || c.covered[block]
+// NeverRan lists the lines of a loop on which nothing ran, and those that ran
+// but for some assignment or call, such as the one in if (rare) x = y.
+func (c *Census) NeverRan(loop uint32) (wholly, partly []int) {
+	ran, missed := map[int]bool{}, map[int]bool{}
+	for _, id := range c.program.Loops[loop].Blocks {
+		block := &c.program.Blocks[id]
+		for _, line := range block.Lines {
+			ran[line] = ran[line] || c.covered[id]
+		}
+		for _, line := range block.Effects {
+			missed[line] = missed[line] || !c.covered[id]
 		}
 	}
-	maps.DeleteFunc(ran, func(_ int, ran bool) bool { return ran })
-	return slices.Sorted(maps.Keys(ran))
+	wholly, partly = []int{}, []int{}
+	for _, line := range slices.Sorted(maps.Keys(ran)) {
+		if !ran[line] {
+			wholly = append(wholly, line)
+		} else if missed[line] {
+			partly = append(partly, line)
+		}
+	}
+	return wholly, partly
 }

@@ -147,8 +147,8 @@ func (j *judge) reduces(l link, within map[uint32]bool) bool {
 	if sink.Update == "" {
 		return false
 	}
-	if sink.Register {
-		return sink.Within != 0 && j.program.Encloses(sink.Within-1, l.label.loop())
+	if sink.Within != 0 && !j.program.Encloses(sink.Within-1, l.label.loop()) {
+		return false
 	}
 	seen := map[uint32]bool{l.sink: true}
 	for queue := []uint32{l.sink}; len(queue) > 0; queue = queue[1:] {

@@ -203,7 +203,7 @@ func (c *Clock) step(in *trace.Instruction, payload uint64) error {
 	case trace.Ticks:
 		c.work(payload)
 	case trace.Bulk:
-		c.work(c.scenario.Machine.Bulk(machine.Class(in.A), c.nest.Size))
+		c.work(c.scenario.Machine.Bulk(machine.Class(in.A), c.nest.SizeOf(in)))
 	case trace.Static:
 		c.statics = append(c.statics, [2]uint64{payload, payload + c.nest.Size})
 	default:

@@ -18,6 +18,7 @@ type Event uint64
 const (
 	OpBits      = 20
 	MaxOps      = 1 << OpBits
+	MaxLoops    = 1<<19 - 2
 	PayloadBits = 64 - OpBits
 	MaxPayload  = 1<<PayloadBits - 1
 )
@@ -64,7 +65,7 @@ const (
 	Release             // site A writes B bytes at the payload, and their life ends
 	Size                // the payload is the size of the accesses that follow
 	Ticks               // the payload is a count of ticks
-	Bulk                // one operation of machine class A for each word of the size
+	Bulk                // one operation of machine class A for each word of B bytes
 	Static              // the size's bytes at the payload are static objects
 	Send                // port A takes over slot B
 	Receive             // slot B takes over port A, which is cleared

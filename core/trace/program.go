@@ -11,7 +11,7 @@ type Program struct {
 	Functions []Function   `json:"functions"`
 	Loops     []LoopInfo   `json:"loops"`
 	Sites     []Site       `json:"sites"`
-	Blocks    [][]int      `json:"blocks"` // the source lines of each block that lies in a loop
+	Blocks    []Block      `json:"blocks"`
 	Ops       [][]Step     `json:"-"`
 	Sources   []SourceFile `json:"sources"`
 	// Handwritten marks a text trace, which knows nothing of source code.
@@ -62,6 +62,13 @@ type LoopInfo struct {
 	Blocks     []uint32 `json:"blocks,omitempty"`
 	// Needs covers the variables that the loop assigns in registers.
 	Needs []Need `json:"needs,omitempty"`
+}
+
+// A Block is a basic block that lies in a loop.
+type Block struct {
+	Lines []int `json:"lines"`
+	// Effects are the lines on which it assigns or calls.
+	Effects []int `json:"effects,omitempty"`
 }
 
 // A Need is what a variable requires before its loop can run in parallel.

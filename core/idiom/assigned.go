@@ -1,0 +1,115 @@
+package idiom
+
+// This file says what the variables that a loop assigns in registers need.
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/headroom/headroom/core/ir"
+	"github.com/headroom/headroom/core/trace"
+)
+
+// RegisterName gives the source's name for a value, or "" if it has none.
+func RegisterName(v *ir.Value) string {
+	if v.Variable == nil && v.Op == "phi" {
+		if named := slices.IndexFunc(v.Operands, func(o *ir.Value) bool { return o.Variable != nil }); named >= 0 {
+			v = v.Operands[named]
+		}
+	}
+	if v.Variable == nil || v.Variable.Addressed {
+		return ""
+	}
+	return v.Variable.Name(0)
+}
+
+// throughPhis adds every phi, within a loop if one is given, that the values reach through phis alone.
+func throughPhis(values []*ir.Value, within *ir.Loop) []*ir.Value {
+	web, seen := slices.Clone(values), map[*ir.Value]bool{}
+	for i := 0; i < len(web); i++ {
+		for _, user := range web[i].Users {
+			if user.Op == "phi" && !seen[user] && (within == nil || within.Contains(user.Block)) {
+				web, seen[user] = append(web, user), true
+			}
+		}
+	}
+	return web
+}
+
+// usedBy reports whether an instruction other than a phi, in some of the blocks, uses any of the values.
+func usedBy(values []*ir.Value, in func(*ir.Block) bool) bool {
+	return slices.ContainsFunc(values, func(v *ir.Value) bool {
+		return slices.ContainsFunc(v.Users, func(user *ir.Value) bool { return user.Op != "phi" && in(user.Block) })
+	})
+}
+
+type variableKey struct {
+	node   *ir.Node
+	offset int64
+}
+
+// Needs assumes that the loop carries no flow but those of its idioms. The run
+// then strikes out the variables for which it does.
+func (found *Idioms) Needs(loop *ir.Loop) []trace.Need {
+	start, _ := loop.Extent()
+	assigned := map[variableKey][]*ir.Value{}
+	var order []variableKey
+	for _, b := range loop.Blocks {
+		for _, v := range b.Instrs {
+			if v.Variable == nil || v.Variable.Addressed || strings.Contains(v.Variable.Field("flags"), "Artificial") {
+				continue
+			}
+			key := variableKey{v.Variable.Node, v.Variable.Offset}
+			if assigned[key] == nil && key.node.Node("scope").Encloses(start.Scope) {
+				order = append(order, key)
+			}
+			assigned[key] = append(assigned[key], v)
+		}
+	}
+	var needs []trace.Need
+	counter := found.counter(loop)
+	for _, key := range order {
+		if need := found.need(loop, assigned[key], counter); need.Clause != "" {
+			needs = append(needs, need)
+		}
+	}
+	return needs
+}
+
+func (found *Idioms) need(loop *ir.Loop, values []*ir.Value, counter *ir.Value) trace.Need {
+	first := values[0]
+	need := trace.Need{Variable: RegisterName(first), Clause: trace.Private}
+	readAfter := usedBy(throughPhis(values, nil), func(b *ir.Block) bool { return !loop.Contains(b) })
+	switch update, reduced := found.reductions[first]; {
+	case reduced && first.Block == loop.Header:
+		need.Clause, need.Operator, need.Position = trace.Reduction, update.Operator, update.Keeps
+	case first == counter && !readAfter:
+		need.Clause = ""
+	case first != counter && first.Block == loop.Header && found.Inductions[first] != nil:
+		need.Clause = trace.Linear
+	case readAfter && first.Op == "phi" && first.Block == loop.Header && slices.Contains(throughPhis(values[:1], loop)[1:], first):
+		need.Clause = trace.ConditionalLast
+	case readAfter:
+		need.Clause = trace.LastPrivate
+	}
+	return need
+}
+
+// counter finds the induction variable that the loop's first exit tests.
+func (found *Idioms) counter(loop *ir.Loop) *ir.Value {
+	exiting := loop.Exiting()
+	if len(exiting) == 0 {
+		return nil
+	}
+	tested, seen := slices.Clone(exiting[0].Terminator().Operands), map[*ir.Value]bool{}
+	for ; len(tested) > 0; tested = tested[1:] {
+		v := tested[0]
+		if v.Block == loop.Header && found.Inductions[v] != nil {
+			return v
+		}
+		if !seen[v] && loop.Contains(v.Block) {
+			seen[v], tested = true, append(tested, v.Operands...)
+		}
+	}
+	return nil
+}

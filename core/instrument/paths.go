@@ -1,0 +1,86 @@
+package instrument
+
+// This file carries pending steps across blocks. A block can be reached with
+// any of a few lists of steps pending. The lists are numbered, a phi holds the
+// number of the one that ran, and the block's first event adds it to its op.
+// So a loop's test, its back edge and its iteration cost no events of their own.
+
+import (
+	"slices"
+
+	"github.com/headroom/headroom/core/trace"
+)
+
+// A block without events passes on at most this much; else it gets an event.
+const (
+	maxPaths     = 4
+	maxPathSteps = 48
+)
+
+type paths struct {
+	hasEvent bool
+	// in lists what can be pending on entry: each predecessor's lists, in order.
+	in       [][]trace.Step
+	firstOf  []int // by predecessor: the number of its first list
+	visiting bool
+}
+
+func (p *planner) pathsInto(b *blockPlan) [][]trace.Step {
+	if b.in != nil {
+		return b.in
+	}
+	in, firstOf := [][]trace.Step{nil}, []int(nil)
+	if b.Order > 0 {
+		in = nil
+	}
+	for _, pred := range b.Preds {
+		firstOf = append(firstOf, len(in))
+		edge := p.edge(pred, b.Block)
+		for _, steps := range p.pathsOutOf(p.blocks[pred.Order], b) {
+			in = append(in, slices.Concat(steps, edge))
+		}
+	}
+	b.in, b.firstOf = in, firstOf
+	return in
+}
+
+func (p *planner) pathsOutOf(b, to *blockPlan) [][]trace.Step {
+	if b.unwindsTo(to) {
+		return [][]trace.Step{nil}
+	}
+	if b.visiting { // a cycle without events
+		p.flushAtEnd(b)
+	}
+	if !b.hasEvent {
+		b.visiting = true
+		in := p.pathsInto(b)
+		b.visiting = false
+		if len(in) > maxPaths || slices.ContainsFunc(in, func(steps []trace.Step) bool { return len(steps) > maxPathSteps }) {
+			p.flushAtEnd(b)
+		}
+	}
+	if b.hasEvent {
+		return [][]trace.Step{b.pending}
+	}
+	out := make([][]trace.Step, len(b.in))
+	for i, steps := range b.in {
+		out[i] = slices.Concat(steps, b.pending)
+	}
+	return out
+}
+
+// unwindsTo holds on the edge by which an exception leaves an invoke, before its later steps.
+func (b *blockPlan) unwindsTo(to *blockPlan) bool {
+	t := b.Terminator()
+	return t.Op == "invoke" && t.Targets[1] == to.Block
+}
+
+func (p *planner) flushAtEnd(b *blockPlan) {
+	if b.hasEvent {
+		return
+	}
+	terminator := b.items[len(b.items)-1]
+	p.block, b.items = b, b.items[:len(b.items)-1]
+	p.event("")
+	b.items = append(b.items, terminator)
+}

@@ -1,0 +1,111 @@
+package instrument
+
+// This file names the data that a pointer reaches, as the source would.
+
+import (
+	"strings"
+
+	"github.com/headroom/headroom/core/idiom"
+	"github.com/headroom/headroom/core/ir"
+	"github.com/headroom/headroom/core/trace"
+)
+
+// A reach is how far the naming of a pointer has got.
+type reach struct {
+	// name is an object, or else a pointer to one; typ is that object's debug type.
+	name      string
+	isPointer bool
+	typ       *ir.Node
+	offset    int64
+	// moved says that the pointer was indexed or added to, and element that a subscript or member was taken.
+	moved, element bool
+	static         bool
+}
+
+const maxPointerDepth = 8
+
+// place describes an access. A block access has scalar false, and size 0 if that varies.
+func (in *Instrumenter) place(pointer *ir.Value, m *ir.Module, size uint64, scalar bool) trace.Site {
+	r := in.reach(pointer, m, maxPointerDepth)
+	if !scalar && size == 0 {
+		r.moved = true
+	}
+	name, part := r.spell(int64(size), scalar)
+	for strings.HasSuffix(name, "[]") && name[0] != '*' {
+		name = strings.TrimSuffix(name, "[]")
+	}
+	return trace.Site{Variable: name, Object: !r.isPointer && name != "", Element: r.element || part.Element, Static: r.static}
+}
+
+func (r reach) spell(size int64, scalar bool) (string, ir.Part) {
+	if r.isPointer {
+		r.offset = ir.Within(r.offset, r.typ.Bytes())
+	}
+	part := r.typ.PartAt(r.offset, size, scalar)
+	name, path := r.name, part.Path
+	if part.InArray {
+		path += "[]"
+	}
+	if name == "" {
+		return "", part
+	}
+	if name[0] == '*' && (r.moved || path != "") {
+		name = "(" + name + ")"
+	}
+	switch {
+	case !r.isPointer:
+		return name + path, part
+	case r.moved:
+		return name + "[]" + path, part
+	case strings.HasPrefix(path, "."):
+		return name + "->" + path[1:], part
+	case path != "":
+		return "(*" + name + ")" + path, part
+	}
+	return "*" + name, part
+}
+
+func (in *Instrumenter) reach(v *ir.Value, m *ir.Module, depth int) reach {
+	variable := v.Variable
+	if g := in.exported[v.Symbol()]; variable == nil && g != nil {
+		variable = g.Variable
+	}
+	switch {
+	case variable != nil && variable.Addressed:
+		return reach{name: variable.Field("name"), typ: variable.Node.Node("type"), offset: variable.Offset, static: v.Op == ir.OpGlobal}
+	case variable != nil:
+		return pointee(idiom.RegisterName(v), variable.Node.Node("type").PartAt(variable.Offset, 8, true).Type)
+	case v.Op == ir.OpGlobal:
+		return reach{name: v.Symbol(), static: true}
+	case depth == 0:
+	case v.Op == "getelementptr":
+		return in.reachThroughOffset(v, m, depth)
+	case v.Op == "load":
+		name, part := in.reach(v.Operands[0], m, depth-1).spell(8, true)
+		return pointee(name, part.Type)
+	case v.IsCall() && strings.HasPrefix(v.Callee.Symbol(), "llvm.threadlocal."), v.IsCast():
+		return in.reach(v.Operands[0], m, depth-1)
+	case v.IsCall() && v.Callee.Symbol() != "":
+		return reach{name: v.Callee.Symbol() + "()", isPointer: true}
+	case v.Op == "phi" || v.Op == "select":
+		return in.reach(v.Operands[len(v.Operands)-1], m, depth/2)
+	}
+	return reach{}
+}
+
+func pointee(name string, pointerType *ir.Node) reach {
+	r := reach{name: name, isPointer: true}
+	if pointerType.IsPointer() {
+		r.typ = pointerType.Node("baseType")
+	}
+	return r
+}
+
+// Clang's names tell p[i], which is an element, from *(p + i), which is not.
+func (in *Instrumenter) reachThroughOffset(gep *ir.Value, m *ir.Module, depth int) reach {
+	r := in.reach(gep.Operands[0], m, depth)
+	r.offset += m.ConstantOffset(gep)
+	r.moved = r.moved || len(gep.Operands) == 2 && (gep.Detail != "i8" || hasAnyPrefix(gep.Name, "%arrayidx", "%add.ptr", "%incdec.ptr"))
+	r.element = r.element || !hasAnyPrefix(gep.Name, "%add.ptr", "%incdec.ptr")
+	return r
+}

@@ -1,0 +1,202 @@
+package ir
+
+// This file reads debug metadata: positions, scopes and variables.
+
+import (
+	"strconv"
+	"strings"
+)
+
+// A Ref is the number of a metadata node.
+type Ref uint32
+
+// A Node is numbered metadata. Its methods accept nil, as LLVM's null.
+type Node struct {
+	module *Module
+	text   string
+	kind   string
+	fields []string
+}
+
+func (m *Module) readMetadata(line string) bool {
+	name, text, _ := strings.Cut(line, " = ")
+	ref, ok := parseRef(name)
+	if ok {
+		m.metadata[ref], m.order = &Node{module: m, text: text}, append(m.order, ref)
+	}
+	return ok
+}
+
+func parseRef(text string) (Ref, bool) {
+	if len(text) < 2 || text[0] != '!' || text[1] < '0' || text[1] > '9' {
+		return 0, false
+	}
+	n, err := strconv.ParseUint(text[1:], 10, 32)
+	return Ref(n), err == nil
+}
+
+func (m *Module) node(text string) *Node {
+	if ref, ok := parseRef(text); ok {
+		return m.metadata[ref]
+	}
+	return nil
+}
+
+// read splits the node's text when it is first needed, since most nodes never are.
+func (n *Node) read() []string {
+	if n == nil {
+		return nil
+	}
+	if n.fields == nil {
+		text := strings.TrimPrefix(n.text, "distinct ")
+		if opening := strings.IndexAny(text, "({"); opening > 0 {
+			n.kind, n.fields = text[1:opening], fields(inner(text[opening:]))
+		}
+	}
+	return n.fields
+}
+
+// Kind is the node's class, such as DILocation, or "" for a plain list.
+func (n *Node) Kind() string {
+	if n.read() == nil {
+		return ""
+	}
+	return n.kind
+}
+
+// Field gives a field's value, with quotes decoded.
+func (n *Node) Field(name string) string {
+	for _, field := range n.read() {
+		if rest, ok := strings.CutPrefix(field, name); ok && strings.HasPrefix(rest, ": ") {
+			return unquote(rest[2:])
+		}
+	}
+	return ""
+}
+
+// Int gives a numeric field, or 0.
+func (n *Node) Int(name string) int {
+	value, _ := strconv.Atoi(n.Field(name))
+	return value
+}
+
+// Node follows a field that refers to another node.
+func (n *Node) Node(name string) *Node {
+	if n == nil {
+		return nil
+	}
+	return n.module.node(n.Field(name))
+}
+
+// Elements gives the nodes of a list.
+func (n *Node) Elements() []*Node {
+	var elements []*Node
+	for _, field := range n.read() {
+		elements = append(elements, n.module.node(field))
+	}
+	return elements
+}
+
+// maxNesting stops walks through metadata that refers to itself.
+const maxNesting = 1000
+
+// File gives the name of the file that a scope lies in, as the compiler was given it.
+func (n *Node) File() string { return n.Node("file").Field("filename") }
+
+// Directory gives what File is relative to.
+func (n *Node) Directory() string { return n.Node("file").Field("directory") }
+
+// Encloses reports whether a scope is, or lies around, another.
+func (n *Node) Encloses(scope *Node) bool {
+	for range maxNesting {
+		if scope == nil || scope == n {
+			break
+		}
+		scope = scope.Node("scope")
+	}
+	return scope == n
+}
+
+// A Location is a place in the source. Line 0 means none.
+type Location struct {
+	Line, Column int
+	Scope        *Node
+}
+
+func locationOf(n *Node) Location { return Location{n.Int("line"), n.Int("column"), n.Node("scope")} }
+
+// Location gives an instruction's place in the source.
+func (v *Value) Location() Location {
+	if v.Block == nil {
+		return Location{}
+	}
+	return locationOf(v.Block.Function.Module.node(attachment(v.attachments, "dbg")))
+}
+
+// Extent gives where the loop's statement begins and ends. A loop made of gotos
+// is placed at its first instruction that has a place.
+func (l *Loop) Extent() (first, last Location) {
+	for _, latch := range l.Latches {
+		for _, n := range latch.Function.Module.node(attachment(latch.Terminator().attachments, "llvm.loop")).Elements() {
+			if n.Kind() == "DILocation" {
+				if last = locationOf(n); first.Line == 0 {
+					first = last
+				}
+			}
+		}
+		if first.Line != 0 {
+			return first, last
+		}
+	}
+	for _, b := range l.Blocks {
+		for _, v := range b.Instrs[len(b.Phis()):] {
+			if at := v.Location(); at.Line != 0 && first.Line == 0 {
+				first, last = at, at
+			} else if at.Line > last.Line {
+				last = at
+			}
+		}
+	}
+	return first, last
+}
+
+// A Variable is a variable of the source, or one piece of one.
+type Variable struct {
+	*Node
+	// Offset is where the piece begins, in bytes, and Piece says that it is one.
+	Offset int64
+	Piece  bool
+	// Addressed says that the value is the variable's address and not its content.
+	Addressed bool
+}
+
+func (m *Module) variable(n *Node, expression string, addressed bool) *Variable {
+	if n.Field("name") == "" {
+		return nil
+	}
+	v := &Variable{Node: n, Addressed: addressed}
+	_, operations, _ := cutGroup(expression)
+	if parts := fields(operations); len(parts) == 3 && parts[0] == "DW_OP_LLVM_fragment" {
+		offset, _ := strconv.ParseInt(parts[1], 10, 64)
+		v.Offset, v.Piece = offset/8, true
+	} else if len(parts) > 0 {
+		return nil
+	}
+	return v
+}
+
+// readDebugRecords ties values to variables. The first record of a value is the assignment that made it.
+func (r *reader) readDebugRecords(v *Value) {
+	for _, record := range v.debug {
+		text, _ := cutAttachments(strings.TrimSpace(record))
+		head, arguments, _ := cutGroup(strings.TrimPrefix(text, "tail "))
+		parts := fields(strings.ReplaceAll(arguments, "metadata ", ""))
+		if len(parts) < 3 {
+			continue
+		}
+		described := words(parts[0])
+		if value := r.values[described[len(described)-1]]; value != nil && value.Variable == nil {
+			value.Variable = r.variable(r.node(parts[1]), parts[2], strings.HasSuffix(head, "declare"))
+		}
+	}
+}

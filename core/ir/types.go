@@ -1,0 +1,94 @@
+package ir
+
+// This file follows debug types, to name the part of an object that an offset reaches.
+
+// Bare looks through typedefs and qualifiers.
+func (n *Node) Bare() *Node {
+	for range maxNesting {
+		if n.Kind() != "DIDerivedType" || n.IsPointer() {
+			break
+		}
+		n = n.Node("baseType")
+	}
+	return n
+}
+
+// IsPointer reports whether a bare type is a pointer or a reference.
+func (n *Node) IsPointer() bool {
+	tag := n.Field("tag")
+	return tag == "DW_TAG_pointer_type" || tag == "DW_TAG_reference_type" || tag == "DW_TAG_rvalue_reference_type"
+}
+
+// Bytes gives a type's size, or 0 if it has none that is fixed.
+func (n *Node) Bytes() int64 { return int64(n.Bare().Int("size") / 8) }
+
+// A Part is the innermost member or element of an object that holds an access.
+type Part struct {
+	// Path leads from the object to the last member, as in "[].next". It leaves out the subscripts after that.
+	Path string
+	// Element says that the part is a member or an element at all, and InArray that a subscript follows Path.
+	Element, InArray bool
+	Type             *Node
+}
+
+// PartAt finds the part of a type that an access reaches. A scalar access goes
+// down to a scalar; a block access stops at a part of its size or less.
+func (n *Node) PartAt(offset, size int64, scalar bool) Part {
+	part := Part{Type: n.Bare()}
+	for range maxNesting {
+		if part.Type.Kind() != "DICompositeType" || !scalar && offset == 0 && part.Type.Bytes() > 0 && (size == 0 || part.Type.Bytes() <= size) {
+			break
+		}
+		if part.Type.Field("tag") == "DW_TAG_array_type" {
+			part.Type, part.Element, part.InArray = part.Type.Node("baseType").Bare(), true, true
+			offset = Within(offset, part.Type.Bytes())
+			continue
+		}
+		member := part.Type.memberAt(offset, size)
+		if member == nil {
+			break
+		}
+		if name := member.Field("name"); name != "" {
+			if part.InArray {
+				part.Path += "[]"
+			}
+			part.Path, part.InArray = part.Path+"."+name, false
+		}
+		part.Type, part.Element = member.Node("baseType").Bare(), true
+		offset = max(offset-int64(member.Int("offset")/8), 0)
+	}
+	return part
+}
+
+// Within reduces an offset into an array to one into an element.
+func Within(offset, elementBytes int64) int64 {
+	if elementBytes <= 0 {
+		return 0
+	}
+	return (offset%elementBytes + elementBytes) % elementBytes
+}
+
+// memberAt prefers, among a union's members, one of the access's size.
+func (n *Node) memberAt(offset, size int64) (found *Node) {
+	for _, member := range n.Node("elements").Elements() {
+		if tag := member.Field("tag"); tag != "DW_TAG_member" && tag != "DW_TAG_inheritance" {
+			continue
+		}
+		start, bytes := int64(member.Int("offset")/8), member.Bytes()
+		if bits := member.Int("size"); bits > 0 {
+			bytes = int64(bits+7) / 8
+		}
+		if offset < start || bytes > 0 && offset >= start+bytes {
+			continue
+		}
+		if found == nil || bytes == size && found.Bytes() != size {
+			found = member
+		}
+	}
+	return found
+}
+
+// Name gives a register variable's name, with the member if it is a piece.
+func (v *Variable) Name(size int64) string {
+	return v.Field("name") + v.Node.Node("type").PartAt(v.Offset, size, true).Path
+}

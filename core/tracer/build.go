@@ -1,0 +1,151 @@
+// Package tracer builds a program with instrumentation and runs it natively.
+// The child process writes events into a ring of shared memory, and the sinks
+// consume them meanwhile, so nothing is stored and any length of run fits.
+package tracer
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/headroom/headroom/core/instrument"
+	"github.com/headroom/headroom/core/ir"
+	"github.com/headroom/headroom/core/toolchain"
+	"github.com/headroom/headroom/core/trace"
+)
+
+// A Recipe says what to build.
+type Recipe struct {
+	Name string
+	// Files are paths of sources, and Texts are sources that have no file, by the name that they go by.
+	Files []string
+	Texts map[string]string
+	// CompileFlags go to every compilation and to the link, LinkFlags to the link alone.
+	CompileFlags, LinkFlags []string
+}
+
+// An Executable is an instrumented program. It must be closed.
+type Executable struct {
+	Program *trace.Program
+	// Inputs are the files that it was built from, headers included.
+	Inputs []string
+
+	folder string
+}
+
+// Close removes the executable's files.
+func (e *Executable) Close() error { return os.RemoveAll(e.folder) }
+
+func (e *Executable) path() string { return filepath.Join(e.folder, "program") }
+
+// Build compiles, instruments and links a program.
+func Build(ctx context.Context, tools *toolchain.Toolchain, recipe Recipe) (*Executable, error) {
+	folder, err := os.MkdirTemp("", "headroom-")
+	if err != nil {
+		return nil, err
+	}
+	e := &Executable{folder: folder}
+	if err := e.build(ctx, tools, recipe); err != nil {
+		_ = e.Close() // the build's error says more
+		return nil, err
+	}
+	return e, nil
+}
+
+func (e *Executable) build(ctx context.Context, tools *toolchain.Toolchain, recipe Recipe) error {
+	modules, runtimeObject, err := e.compile(ctx, tools, recipe)
+	if err != nil {
+		return err
+	}
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	instrumenter, objects := instrument.New(recipe.Name, modules), []string{runtimeObject}
+	for i, m := range modules {
+		text, object := instrumenter.Module(m), filepath.Join(e.folder, strconv.Itoa(i)+".o")
+		objects = append(objects, object)
+		group.Go(func() error { return tools.Assemble(groupCtx, text, object) })
+	}
+	if err := group.Wait(); err != nil {
+		return fmt.Errorf("the instrumented program does not compile, which is a fault in headroom; please report it with your source: %w", err)
+	}
+	if e.Program, err = instrumenter.Program(); err != nil {
+		return err
+	}
+	e.keepSources(recipe)
+	return tools.Link(ctx, "", objects, slices.Concat(recipe.CompileFlags, recipe.LinkFlags), e.path())
+}
+
+// compile reports the first source's error, whichever failed first, so that messages do not vary.
+func (e *Executable) compile(ctx context.Context, tools *toolchain.Toolchain, recipe Recipe) (modules []*ir.Module, runtimeObject string, err error) {
+	sources, flags, err := e.writeTexts(recipe)
+	if err != nil {
+		return nil, "", err
+	}
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	group.Go(func() (err error) {
+		runtimeObject, err = compiledRuntime(ctx, tools, e.folder)
+		return err
+	})
+	units, failures := make([]*toolchain.Unit, len(sources)), make([]error, len(sources))
+	for i, source := range sources {
+		group.Go(func() error {
+			units[i], failures[i] = tools.Compile(ctx, "", source, flags, filepath.Join(e.folder, strconv.Itoa(i)+".d"))
+			return nil
+		})
+	}
+	runtimeErr := group.Wait()
+	for i, unit := range units {
+		if failures[i] != nil {
+			return nil, "", failures[i]
+		}
+		modules, e.Inputs = append(modules, unit.Module), append(e.Inputs, unit.Inputs...)
+	}
+	slices.Sort(e.Inputs)
+	e.Inputs = slices.DeleteFunc(slices.Compact(e.Inputs), func(path string) bool { return strings.HasPrefix(path, e.folder) })
+	return modules, runtimeObject, runtimeErr
+}
+
+// writeTexts gives files to the sources that have none. A #line keeps the
+// temporary folder out of messages and positions, and includes are looked for here.
+func (e *Executable) writeTexts(recipe Recipe) (sources, flags []string, err error) {
+	sources, flags = slices.Clone(recipe.Files), recipe.CompileFlags
+	for _, name := range slices.Sorted(maps.Keys(recipe.Texts)) {
+		path := filepath.Join(e.folder, filepath.Base(name))
+		if err := os.WriteFile(path, fmt.Appendf(nil, "#line 1 %q\n%s\n", name, recipe.Texts[name]), 0o600); err != nil {
+			return nil, nil, err
+		}
+		sources, flags = append(sources, path), append(slices.Clip(recipe.CompileFlags), "-iquote", ".")
+	}
+	return sources, flags, nil
+}
+
+// keepSources puts the text of each file that has a loop or an access into the
+// program, so that a saved trace can show it. System headers are left out.
+func (e *Executable) keepSources(recipe Recipe) {
+	files := map[string]bool{}
+	for _, loop := range e.Program.Loops {
+		files[loop.File] = true
+	}
+	for _, site := range e.Program.Sites {
+		files[site.File] = true
+	}
+	for _, file := range slices.Sorted(maps.Keys(files)) {
+		text, known := recipe.Texts[file]
+		if !known && (!strings.HasPrefix(file, "/usr/") || slices.Contains(recipe.Files, file)) {
+			content, err := os.ReadFile(file)
+			text, known = string(content), err == nil
+		}
+		if known {
+			e.Program.Sources = append(e.Program.Sources, trace.SourceFile{File: file, Text: text})
+		}
+	}
+}

@@ -1,0 +1,163 @@
+package tracer
+
+// This file runs an executable and pumps its events to the sinks.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/headroom/headroom/core/toolchain"
+	"github.com/headroom/headroom/core/trace"
+)
+
+const (
+	pollInterval = 500 * time.Microsecond
+	// outputDelay is how long a process that outlives the program may hold its output open.
+	outputDelay = 100 * time.Millisecond
+	stderrBytes = 2000
+)
+
+// A Run is an executable with its input. It is a trace.Source; each Play runs it again.
+type Run struct {
+	Executable *Executable
+	Args       []string
+	// Stdin names the file that the program reads. Stdout, if not nil, takes what it prints.
+	Stdin  string
+	Stdout io.Writer
+
+	// Opened lists the files that the latest run opened, if OpenedKnown.
+	Opened      []string
+	OpenedKnown bool
+}
+
+// Program implements trace.Source.
+func (r *Run) Program() *trace.Program { return r.Executable.Program }
+
+// Play implements trace.Source.
+func (r *Run) Play(ctx context.Context, sinks ...trace.Sink) (trace.Outcome, error) {
+	ring, err := newRing()
+	if err != nil {
+		return trace.Outcome{}, fmt.Errorf("cannot make the event buffer: %w", err)
+	}
+	defer ring.close()
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	var stderr tail
+	cmd := toolchain.Command(ctx, r.Executable.path(), r.Args...)
+	cmd.Args[0] = r.Program().Name // the temporary path would differ from run to run
+	cmd.Env, cmd.ExtraFiles = append(os.Environ(), "HEADROOM_RING=3"), []*os.File{ring.file}
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = r.Stdout, &stderr, outputDelay
+	if r.Stdin != "" {
+		input, err := os.Open(r.Stdin)
+		if err != nil {
+			return trace.Outcome{}, fmt.Errorf("--stdin: %w", err)
+		}
+		defer input.Close()
+		cmd.Stdin = input
+	}
+
+	var exit error
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		exit = runRepeatably(cmd)
+	}()
+	fanout, fanoutCtx := trace.NewFanout(ctx, sinks)
+	if err := pump(fanoutCtx, ring, fanout, ended); err != nil {
+		stop(err)
+	}
+	err = fanout.Close()
+	cause := context.Cause(ctx)
+	stop(nil)
+	<-ended
+	if cmd.Process != nil {
+		_ = cmd.Cancel() // ends whatever the program left running; there is usually nothing
+	}
+	switch {
+	case cause != nil:
+		return trace.Outcome{}, cause
+	case errors.Is(err, trace.ErrCorrupt):
+		return trace.Outcome{}, ErrScribbled
+	case err != nil:
+		return trace.Outcome{}, err
+	}
+	r.Opened, r.OpenedKnown = ring.opened()
+	return outcome(exit, ring, stderr.String())
+}
+
+// pump returns when the program has ended and its events are sent, or the fanout has stopped.
+func pump(ctx context.Context, ring *ring, fanout *trace.Fanout, ended <-chan struct{}) error {
+	poll := time.NewTicker(pollInterval)
+	defer poll.Stop()
+	for over := false; ; {
+		ring.publish()
+		events, err := ring.take(over)
+		switch {
+		case err != nil:
+			return err
+		case events != nil:
+			if !fanout.Send(events, ring.release) {
+				return nil
+			}
+			continue
+		case over:
+			return nil
+		}
+		select {
+		case <-ended:
+			over = true
+		case <-poll.C:
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+func outcome(exit error, ring *ring, stderr string) (trace.Outcome, error) {
+	o := trace.Outcome{Untraced: ring.untraced()}
+	failure, failed := errors.AsType[*exec.ExitError](exit)
+	switch {
+	case exit == nil || errors.Is(exit, exec.ErrWaitDelay):
+		return o, nil
+	case !failed:
+		return o, fmt.Errorf("cannot run the program: %w", exit)
+	case ring.taken == 0:
+		return o, fmt.Errorf("the program ended before any of its code ran (%w): %s", exit, stderr)
+	}
+	o.Failure, o.Stderr = fmt.Sprintf("exited with status %d", failure.ExitCode()), stderr
+	if status, ok := failure.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		o.Failure = fmt.Sprintf("was killed by %s (%v)", unix.SignalName(status.Signal()), status.Signal())
+	}
+	return o, nil
+}
+
+// A tail keeps the end of what is written to it.
+type tail struct {
+	kept []byte
+	cut  bool
+}
+
+func (t *tail) Write(p []byte) (int, error) {
+	if t.kept = append(t.kept, p...); len(t.kept) > stderrBytes {
+		t.kept, t.cut = t.kept[:copy(t.kept, t.kept[len(t.kept)-stderrBytes:])], true
+	}
+	return len(p), nil
+}
+
+// String drops a first line that has lost its beginning.
+func (t *tail) String() string {
+	text := strings.TrimSpace(strings.ToValidUTF8(string(t.kept), "\uFFFD"))
+	if _, rest, several := strings.Cut(text, "\n"); t.cut && several {
+		return rest
+	}
+	return text
+}
