@@ -29,7 +29,9 @@ type Loop struct {
 // A Census is a trace.Sink. Its fields are valid after Finish.
 type Census struct {
 	Ticks uint64
-	Loops []Loop
+	// Accesses counts reads and writes of memory.
+	Accesses uint64
+	Loops    []Loop
 	// Tree is the whole run, with each loop under those that it ran inside.
 	Tree *Context
 
@@ -72,6 +74,8 @@ func New(p *trace.Program, m *machine.Machine) *Census {
 
 func (c *Census) adapt(step trace.Step, _ *trace.Instruction) bool {
 	switch step.Kind {
+	case trace.Read, trace.Write, trace.Release:
+		return true
 	case trace.Cover:
 		c.covered[step.A] = true // an op is translated when it first occurs
 	case trace.Loop, trace.Iter, trace.End, trace.Call, trace.Return, trace.Unwind, trace.Size, trace.Ticks, trace.Bulk, trace.Opaque:
@@ -86,15 +90,18 @@ func (c *Census) Consume(events []trace.Event) error {
 		for pc := c.code.Start(event); ; pc++ {
 			in := &c.code.Instructions[pc]
 			c.Ticks += in.Ticks
-			if in.Kind == trace.Untranslated {
+			switch {
+			case in.Kind == trace.Read || in.Kind == trace.Write || in.Kind == trace.Release:
+				c.Accesses++
+			case in.Kind == trace.Iter && c.nest.InLoop():
+				c.Iterate()
+			case in.Kind == trace.Untranslated:
 				start, err := c.code.Translate(event)
 				if err != nil {
 					return err
 				}
 				pc = start - 1
-			} else if in.Kind == trace.Iter && c.nest.InLoop() {
-				c.Iterate()
-			} else if in.Kind != trace.Work {
+			default:
 				if err := c.step(in, event.Payload()); err != nil {
 					return err
 				}

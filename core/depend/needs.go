@@ -74,3 +74,10 @@ func (j *judge) memoryNeed(loop uint32, within map[uint32]bool, variable string,
 	}
 	return need
 }
+
+// KeepsPositionIn reports whether a variable records where one of the loop's minima or maxima lay.
+func (f *Finding) KeepsPositionIn(variable string) bool {
+	return slices.ContainsFunc(f.Needs, func(n trace.Need) bool {
+		return n.Position != "" && slices.Contains(strings.Split(n.Position, ", "), variable)
+	})
+}

@@ -78,7 +78,7 @@ func New(p *trace.Program, model trace.Model) (*Profiler, error) {
 	}
 	d.code = trace.NewCode(p, nil, d.adapt)
 	d.nest = trace.NewNest(p, d)
-	d.slots = make([]register, d.nest.MaxSlots)
+	d.slots = trace.Slots(&d.nest, d.slots)
 	var err error
 	d.memory, err = shadow.New(16)
 	return d, err
@@ -258,11 +258,7 @@ func (d *Profiler) unmatched(in *trace.Instruction, address uint64) {
 }
 
 // Enter implements trace.Follower.
-func (d *Profiler) Enter(uint32) {
-	if need := int(d.nest.Base + d.nest.MaxSlots); need > len(d.slots) {
-		d.slots = append(d.slots, make([]register, need-len(d.slots))...)
-	}
-}
+func (d *Profiler) Enter(uint32) { d.slots = trace.Slots(&d.nest, d.slots) }
 
 // Leave implements trace.Follower.
 func (d *Profiler) Leave() {}
@@ -279,15 +275,14 @@ func (d *Profiler) tidy() error {
 	if len(d.states.layers)+len(d.states.sets.unions) < d.sweepAt {
 		return d.memory.Err
 	}
-	old, pieces := d.states, 0
+	old := d.states
 	moved := make([]state, len(old.layers))
 	d.states = newStates()
 	d.memory.All(func(_, _ uint64, cell *shadow.Cell) {
 		a, b := d.states.adopt(old, stateOf(cell), moved).split()
 		cell.A, cell.B = cell.A&^(lowBits&^shadow.TagMask)|uint64(a), cell.B&^lowBits|uint64(b)
-		pieces++
 	})
 	clear(d.cache[:])
-	d.sweepAt = max(d.sweepAt, 2*len(d.states.layers), pieces/16)
+	d.sweepAt = max(d.sweepAt, 2*len(d.states.layers), d.memory.MostPieces/16)
 	return d.memory.Err
 }

@@ -148,13 +148,19 @@ func (z *zone) index() uint32 { return uint32(z.ofRead % (1 << zoneBits)) }
 // distance counts the iterations since a stamp that lies in an odd zone.
 func (p *past) distance(z *zone, stamp uint64) uint64 {
 	l := &p.loops[z.index()/2]
-	s := &l.segment
-	if stamp < s.from {
-		s = l.segmentOf(stamp)
+	if stamp < l.from {
+		return l.iteration - l.earlierIteration(stamp)
 	}
-	return l.iteration - s.firstIteration - (stamp-s.from)>>(s.shift&63)
+	return l.iteration - l.iterationAt(stamp)
 }
 
-func (l *invocation) segmentOf(stamp uint64) *segment {
-	return &l.earlier[sort.Search(len(l.earlier), func(i int) bool { return l.earlier[i].from > stamp })-1]
+func (s *segment) iterationAt(stamp uint64) uint64 { return s.firstIteration + (stamp-s.from)>>(s.shift&63) }
+
+// The last iteration of an earlier segment may have outgrown the stride.
+func (l *invocation) earlierIteration(stamp uint64) uint64 {
+	i, next := sort.Search(len(l.earlier), func(i int) bool { return l.earlier[i].from > stamp }), &l.segment
+	if i < len(l.earlier) {
+		next = &l.earlier[i]
+	}
+	return min(l.earlier[i-1].iterationAt(stamp), next.firstIteration-1)
 }

@@ -25,6 +25,8 @@ func (m *Memory) create(chunk unsafe.Pointer, address, width uint64) *Cell {
 	*cover(chunk, address) |= coverMask(address, width)
 	c := m.cell(chunk, address)
 	c.A = uint64(bits.Len64(width))
+	m.pieces++
+	m.MostPieces = max(m.MostPieces, m.pieces)
 	return c
 }
 
@@ -76,6 +78,7 @@ func (m *Memory) Forget(address, size uint64, visit func(*Cell)) {
 		if visit != nil {
 			visit(c)
 		}
+		m.pieces--
 		*cover(chunk, address) &^= coverMask(address, c.width())
 		if *c = (Cell{}); m.cellBytes > unsafe.Sizeof(*c) {
 			clear(m.words(c))
@@ -128,6 +131,7 @@ func (m *Memory) cut(boundary uint64) {
 		}
 		if low := m.cell(chunk, start); low.width() == width {
 			low.A--
+			m.pieces++
 			copy(m.words(m.cell(chunk, start+width/2)), m.words(low))
 		}
 	}

@@ -49,6 +49,9 @@ type Memory struct {
 	cellBytes uintptr
 	mapped    []uint64 // the indexes of the chunks in use
 	regions   [][]byte
+	pieces    int
+	// MostPieces is the most pieces that have been live at once.
+	MostPieces int
 	// Err is set once the system refuses more memory. Accesses then lose
 	// their history, so the results must be discarded.
 	Err error

@@ -187,7 +187,8 @@ func (c *Clock) matches(drop *Drop, kind trace.Dependence, carrier *invocation, 
 		drop.Carrier != nil && (carrier == nil || !drop.Carrier(carrier.loop)):
 		return false
 	}
-	return drop.Lifetime == AnyObject || c.isStatic(site, address) == (drop.Lifetime == StaticObject)
+	static := c.program.Sites[site].Static || c.statics.Contain(address)
+	return drop.Lifetime == AnyObject || static == (drop.Lifetime == StaticObject)
 }
 
 // carrier returns the open loop in an earlier iteration of which the stamp lies, if any.

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/headroom/headroom/core/machine"
 	"github.com/headroom/headroom/core/shadow"
@@ -54,7 +53,7 @@ type Clock struct {
 	detail   detail
 	observer Observer
 	drops    [][]*Drop // by site
-	statics  [][2]uint64
+	statics  trace.Statics
 
 	whole     invocation // the program, as the outermost loop
 	loops     []invocation
@@ -80,7 +79,7 @@ func New(p *trace.Program, s Scenario, observer Observer) (*Clock, error) {
 	}
 	c.code = trace.NewCode(p, s.Machine, c.adapt)
 	c.nest = trace.NewNest(p, c)
-	c.slots = make([]origin, c.nest.MaxSlots)
+	c.slots = trace.Slots(&c.nest, c.slots)
 	var err error
 	c.memory, err = shadow.New(uintptr(c.detail))
 	return c, err
@@ -205,7 +204,7 @@ func (c *Clock) step(in *trace.Instruction, payload uint64) error {
 	case trace.Bulk:
 		c.work(c.scenario.Machine.Bulk(machine.Class(in.A), c.nest.SizeOf(in)))
 	case trace.Static:
-		c.statics = append(c.statics, [2]uint64{payload, payload + c.nest.Size})
+		c.statics.Add(payload, c.nest.Size)
 	default:
 		return c.nest.Follow(in, payload)
 	}
@@ -217,15 +216,10 @@ func (c *Clock) work(ticks Tick) {
 	c.now.time += ticks
 }
 
-func (c *Clock) isStatic(site uint32, address uint64) bool {
-	return c.program.Sites[site].Static ||
-		slices.ContainsFunc(c.statics, func(r [2]uint64) bool { return r[0] <= address && address < r[1] })
-}
-
 // Finish ends whatever the run left open, and fixes the result.
 func (c *Clock) Finish() error {
 	c.nest.Close()
 	c.jump(trace.Unwind, 0, later(c.now, c.whole.finish))
-	c.result.Sequential, c.result.Parallel = c.sequential, c.now.time
+	c.result.Sequential, c.result.Parallel, c.result.Pieces = c.sequential, c.now.time, c.memory.MostPieces
 	return c.memory.Err
 }

@@ -38,6 +38,9 @@ func (c *Clock) endOwnIteration(l *invocation) {
 	ticks := now - l.own.atIteration
 	l.own.atIteration, l.own.longest = now, max(l.own.longest, ticks)
 	if l.iterations <= 1 {
+		if l.parallel && l.iterations == 1 {
+			ticks += c.scenario.TaskCost
+		}
 		l.own.ready = c.now.time - min(ticks, c.now.time)
 	}
 }

@@ -59,10 +59,14 @@ const (
 type Result struct {
 	Sequential Tick
 	Parallel   Tick
+	// Overhead is the sum of all task costs.
+	Overhead Tick
 	// Loops holds each loop's times, in the program's order.
 	Loops []LoopTime
 	// Trips is filled where the processors are limited.
 	Trips TripLog
+	// Pieces is the most pieces of memory that had a history at once.
+	Pieces int
 }
 
 // Speedup is the ratio of two times. Nothing to do counts as no speedup.

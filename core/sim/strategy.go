@@ -5,6 +5,7 @@ package sim
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/headroom/headroom/core/trace"
 )
@@ -25,6 +26,16 @@ const (
 
 // StrategyNames is indexed by a Strategy's bit.
 var StrategyNames = []string{"doacross", "dataflow", "recursive", "calls"}
+
+func (s Strategy) String() string {
+	var names []string
+	for bit, name := range StrategyNames {
+		if s&(1<<bit) != 0 {
+			names = append(names, name)
+		}
+	}
+	return strings.Join(names, ",")
+}
 
 // An invocation is one run of a loop.
 type invocation struct {
@@ -98,6 +109,7 @@ func (c *Clock) Iterate() {
 			start = c.limited.next(c.now)
 		}
 		start.time += c.scenario.TaskCost
+		c.result.Overhead += c.scenario.TaskCost
 	}
 	c.jump(trace.Iter, l.loop, start)
 }
@@ -123,9 +135,7 @@ func (c *Clock) EndLoop(failedTest bool) {
 
 // Enter implements trace.Follower.
 func (c *Clock) Enter(function uint32) {
-	if need := int(c.nest.Base + c.nest.MaxSlots); need > len(c.slots) {
-		c.slots = append(c.slots, make([]origin, need-len(c.slots))...)
-	}
+	c.slots = trace.Slots(&c.nest, c.slots)
 	start := c.now
 	if c.scenario.Strategy&Calls != 0 {
 		start = c.newSegment()

@@ -40,9 +40,7 @@ type Unit struct {
 // Compile reads a source, relative to a folder, into IR whose scalars are in
 // registers and whose assignments are marked. Scratch is a file that it may write.
 func (t *Toolchain) Compile(ctx context.Context, folder, source string, flags []string, scratch string) (*Unit, error) {
-	if strings.HasPrefix(source, "-") || strings.HasPrefix(source, "@") {
-		source = "./" + source // or clang would take it for an option
-	}
+	source = Operand(source)
 	unit := &Unit{Inputs: []string{source}}
 	var text string
 	var err error
@@ -68,6 +66,14 @@ func (t *Toolchain) Compile(ctx context.Context, folder, source string, flags []
 		return nil, fmt.Errorf("%s: %w", source, err)
 	}
 	return unit, nil
+}
+
+// Operand keeps clang from taking a path for an option.
+func Operand(path string) string {
+	if strings.HasPrefix(path, "-") || strings.HasPrefix(path, "@") {
+		return "./" + path
+	}
+	return path
 }
 
 // prerequisites reads the make rule that clang writes.

@@ -82,3 +82,24 @@ func (c *Code) Translate(e Event) (uint32, error) {
 	c.start[op] = uint32(start)
 	return uint32(start), nil
 }
+
+// Interpret passes each instruction of each event to step. The sinks that every
+// question needs have this loop written out, with their common cases inside it.
+func (c *Code) Interpret(events []Event, step func(in *Instruction, payload uint64) error) (err error) {
+	for _, event := range events {
+		pc := c.Start(event)
+		if pc == 0 {
+			if pc, err = c.Translate(event); err != nil {
+				return err
+			}
+		}
+		for last := false; !last; pc++ {
+			in := &c.Instructions[pc]
+			if err := step(in, event.Payload()); err != nil {
+				return err
+			}
+			last = in.Last
+		}
+	}
+	return nil
+}

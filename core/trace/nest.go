@@ -25,9 +25,8 @@ type Nest struct {
 	Size uint64
 	// Base is where the running function's slots begin, in a stack of slots.
 	Base uint32
-	// MaxSlots is the most slots that any one function has.
-	MaxSlots uint32
 
+	maxSlots uint32 // of any one function
 	program  *Program
 	follower Follower
 	loops    []uint32
@@ -46,7 +45,7 @@ type frame struct {
 func NewNest(p *Program, f Follower) Nest {
 	n := Nest{program: p, follower: f}
 	for _, function := range p.Functions {
-		n.MaxSlots = max(n.MaxSlots, function.Slots)
+		n.maxSlots = max(n.maxSlots, function.Slots)
 	}
 	return n
 }
@@ -145,4 +144,23 @@ func (n *Nest) unwind(identity uint64, innermost uint32) {
 		n.begin(loop)
 		n.follower.Iterate()
 	}
+}
+
+// Slots grows a sink's stack of slots to hold those of the running function.
+func Slots[Slot any](n *Nest, slots []Slot) []Slot {
+	if need := int(n.Base + n.maxSlots); need > len(slots) {
+		return append(slots, make([]Slot, need-len(slots))...)
+	}
+	return slots
+}
+
+// Statics are the ranges of addresses that Static steps have announced.
+type Statics [][2]uint64
+
+// Add takes a Static step.
+func (s *Statics) Add(address, size uint64) { *s = append(*s, [2]uint64{address, address + size}) }
+
+// Contain reports whether an address is that of a static object.
+func (s Statics) Contain(address uint64) bool {
+	return slices.ContainsFunc(s, func(r [2]uint64) bool { return r[0] <= address && address < r[1] })
 }

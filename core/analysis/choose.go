@@ -1,0 +1,102 @@
+package analysis
+
+// This file picks the best loop of each nest for a limited number of processors.
+//
+// One clock for each depth runs the loops at that depth in parallel, and all
+// others in sequence, which gives each loop's gain by itself. A loop is then
+// chosen if it gains more than the best choice among the loops inside it.
+
+import (
+	"context"
+
+	"github.com/headroom/headroom/core/census"
+	"github.com/headroom/headroom/core/sim"
+	"github.com/headroom/headroom/core/trace"
+)
+
+// negligible is the share of the run below which a nested loop is not worth a further clock.
+const negligible = 0.001
+
+func (s *Subject) chooseLoops(ctx context.Context, scenarios []*sim.Scenario) error {
+	if len(scenarios) == 0 {
+		return nil
+	}
+	counts, err := s.Census(ctx)
+	if err != nil {
+		return err
+	}
+	depthOf, levels := levelsOf(counts, s.Program)
+	var trials []sim.Scenario
+	for _, scenario := range scenarios {
+		for _, level := range levels {
+			trials = append(trials, *scenario)
+			trials[len(trials)-1].Only = level
+		}
+	}
+	if err := s.countTrips(ctx, trials); err != nil {
+		return err
+	}
+	results, err := s.timeScenarios(ctx, trials)
+	if err != nil {
+		return err
+	}
+	for i, scenario := range scenarios {
+		gain := func(c *census.Context) float64 {
+			depth, tried := depthOf[c.Loop]
+			ticks := counts.Loops[c.Loop].Ticks
+			if !tried || ticks == 0 {
+				return 0
+			}
+			return float64(c.Ticks) * (1 - float64(results[i*len(levels)+depth].Loops[c.Loop].Parallel)/float64(ticks))
+		}
+		scenario.Only = make([]bool, len(s.Program.Loops))
+		_, chosen := bestAmong(counts.Tree.Children, gain)
+		for _, loop := range chosen {
+			scenario.Only[loop] = true
+		}
+	}
+	return nil
+}
+
+// Census counts the run's loops, with a pass of its own only if no profile has.
+func (s *Subject) Census(ctx context.Context) (*census.Census, error) {
+	for _, p := range s.profiles {
+		return p.Census, nil
+	}
+	counts := census.New(s.Program, s.Machine)
+	return counts, s.Pass(ctx, counts)
+}
+
+// levelsOf puts each loop at the greatest depth at which it ran, and lists the loops at each depth.
+func levelsOf(counts *census.Census, p *trace.Program) (depthOf map[uint32]int, levels [][]bool) {
+	depthOf = map[uint32]int{}
+	for contexts := counts.Tree.Children; len(contexts) > 0; {
+		var inner []*census.Context
+		matters := false
+		for _, c := range contexts {
+			matters = matters || float64(c.Ticks) >= negligible*float64(counts.Ticks)
+		}
+		if !matters && len(levels) > 0 {
+			break
+		}
+		for _, c := range contexts {
+			depthOf[c.Loop], inner = len(levels), append(inner, c.Children...)
+		}
+		levels, contexts = append(levels, make([]bool, len(p.Loops))), inner
+	}
+	for loop, depth := range depthOf {
+		levels[depth][loop] = true
+	}
+	return depthOf, levels
+}
+
+func bestAmong(contexts []*census.Context, gain func(*census.Context) float64) (total float64, chosen []uint32) {
+	for _, c := range contexts {
+		best, loops := bestAmong(c.Children, gain)
+		if own := gain(c); own > 0 && own >= best {
+			best, loops = own, []uint32{c.Loop}
+		}
+		total, chosen = total+best, append(chosen, loops...)
+	}
+	return total, chosen
+}

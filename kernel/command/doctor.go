@@ -1,0 +1,111 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+
+	"github.com/headroom/headroom/core/analysis"
+	"github.com/headroom/headroom/core/depend"
+	"github.com/headroom/headroom/core/machine"
+	"github.com/headroom/headroom/core/trace"
+	"github.com/headroom/headroom/core/tracer"
+	"github.com/headroom/headroom/reports/doc"
+	"github.com/headroom/headroom/reports/doc/tone"
+	"github.com/headroom/headroom/reports/render"
+)
+
+var doctorCommand = Command{
+	Name:    "doctor",
+	Summary: "Check that headroom works here",
+	Help:    "Finds LLVM, then builds, traces and judges a small program. Fails if anything that analysis needs is missing.",
+	Example: "doctor",
+	Setup:   withoutFlags(doctor),
+}
+
+type checkup struct {
+	Name     string `json:"name"`
+	Required bool   `json:"required"`
+	OK       bool   `json:"ok"`
+	Detail   string `json:"detail"`
+
+	run func(context.Context, *Session) (string, error)
+}
+
+func doctor(ctx context.Context, call *Call) (*Result, error) {
+	checks := []checkup{
+		{Name: "LLVM", Required: true, run: checkLLVM},
+		{Name: "tracing", Required: true, run: checkTracing},
+		{Name: "live charts", run: checkCharts},
+		{Name: "Jupyter", run: checkJupyter},
+	}
+	result := &Result{JSON: map[string][]checkup{"checks": checks}}
+	table := doc.NewTable(doc.TextColumn("check"), doc.TextColumn("state"), doc.TextColumn("detail"))
+	for i := range checks {
+		c, state := &checks[i], doc.Badge("ok", tone.Good)
+		detail, err := c.run(ctx, call.Session)
+		if c.OK, c.Detail = err == nil, detail; err != nil {
+			c.Detail, state = err.Error(), doc.Badge("absent", tone.Neutral)
+		}
+		if err != nil && c.Required {
+			if state = doc.Badge("failed", tone.Bad); result.Failure == nil {
+				result.Failure = fmt.Errorf("%s: %w", c.Name, err)
+			}
+		}
+		table.Add(doc.Str(c.Name), state, doc.Str(c.Detail))
+	}
+	result.Document = always(doc.New("", table))
+	return result, nil
+}
+
+func checkLLVM(ctx context.Context, s *Session) (string, error) {
+	tools, err := s.toolchain(ctx)
+	if err != nil {
+		return "", err
+	}
+	banner, err := tools.Version(ctx)
+	return banner + " at " + tools.Clang, err
+}
+
+const probe = `int a[9];
+int main(void) {
+  for (int i = 1; i < 9; i++) a[i] = a[i - 1];
+}`
+
+func checkTracing(ctx context.Context, s *Session) (string, error) {
+	if s.tools == nil {
+		return "", errors.New("it needs LLVM")
+	}
+	executable, err := s.build(ctx, tracer.Recipe{Name: "probe", Texts: map[string]string{"probe.c": probe}})
+	if err != nil {
+		return "", err
+	}
+	m, err := machine.Open(machine.Default)
+	if err != nil {
+		return "", err
+	}
+	profile, err := analysis.NewSubject(&tracer.Run{Executable: executable}, m).Profile(ctx, trace.Exact)
+	if err != nil {
+		return "", err
+	}
+	if loops := profile.Loops(); len(loops) != 1 || loops[0].Verdict != depend.Doacross || loops[0].Line != 3 {
+		return "", errors.New("a small program got the wrong verdict, so this LLVM is not understood; try version 19")
+	}
+	return "a small program was built, traced and judged rightly", nil
+}
+
+func checkCharts(context.Context, *Session) (string, error) {
+	if render.ECharts() == nil {
+		return "", errors.New("this build has no ECharts, so pages show still pictures; make build includes it")
+	}
+	return "ECharts is built in", nil
+}
+
+func checkJupyter(context.Context, *Session) (string, error) {
+	path, err := exec.LookPath("jupyter")
+	if err != nil {
+		return "", errors.New("only notebooks need it; make lab sets it up")
+	}
+	return path, nil
+}

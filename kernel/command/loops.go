@@ -1,0 +1,56 @@
+package command
+
+import (
+	"context"
+
+	"github.com/spf13/pflag"
+
+	"github.com/headroom/headroom/core/analysis"
+	"github.com/headroom/headroom/core/trace"
+	"github.com/headroom/headroom/reports"
+	"github.com/headroom/headroom/reports/doc"
+)
+
+var loopsCommand = Command{
+	Name:    "loops",
+	Summary: "Which loops matter, can each run in parallel, and what stops it?",
+	Help: "Runs the program once and lists its loops, hottest first, each with a verdict and the dependences that it carries.\n\n" +
+		"- `doall`: it carried nothing.\n" +
+		"- `rename`: it only reuses storage.\n" +
+		"- `reduction`: it only accumulates, with one associative operation.\n" +
+		"- `doacross`: an iteration needs a value from an earlier one.\n" +
+		"- `unknown`: it never made two trips.",
+	Example:      "loops tour\nloops solver.c util.c -I include --stdin data.txt -- 500",
+	TakesProgram: true,
+	Setup:        setUpLoops,
+}
+
+type loopsJSON struct {
+	Program    string  `json:"program"`
+	Model      string  `json:"model"`
+	Sequential uint64  `json:"sequential_ticks"`
+	Speedup    float64 `json:"speedup"`
+	trace.Outcome
+	Loops []analysis.Loop `json:"loops"`
+}
+
+func setUpLoops(flags *pflag.FlagSet) Action {
+	var model trace.Model
+	modelFlag(flags, &model)
+	all := flags.Bool("all", false, "show every loop and dependence; JSON, CSV and files always do")
+	return func(ctx context.Context, call *Call) (*Result, error) {
+		subject, err := call.Subject(ctx)
+		if err != nil {
+			return nil, err
+		}
+		profile, err := subject.Profile(ctx, model)
+		if err != nil {
+			return nil, err
+		}
+		loops := profile.Loops()
+		return &Result{
+			JSON:     loopsJSON{subject.Program.Name, trace.ModelNames[model], profile.Census.Ticks, profile.Doacross.Speedup(), subject.Outcome, loops},
+			Document: func(brief bool) *doc.Document { return reports.Loops(profile, loops, brief && !*all) },
+		}, nil
+	}
+}

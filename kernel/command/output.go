@@ -1,0 +1,157 @@
+package command
+
+// This file sends a result where the flags say: to the screen, as JSON or CSV, or to a file.
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/google/renameio/v2"
+	"github.com/spf13/pflag"
+
+	"github.com/headroom/headroom/reports"
+	"github.com/headroom/headroom/reports/doc"
+	"github.com/headroom/headroom/reports/render"
+)
+
+type outputFlags struct {
+	json, csv bool
+	file      string
+}
+
+func (o *outputFlags) declare(flags *pflag.FlagSet, ownsOutput bool) {
+	flags.BoolVar(&o.json, "json", false, "print JSON, for programs")
+	flags.BoolVar(&o.csv, "csv", false, "print the table as CSV")
+	if !ownsOutput {
+		flags.StringVarP(&o.file, "output", "o", "", "write a `FILE`: .html, .json, .csv, .md or .tex, or the chart as .svg, .pdf or .png")
+	}
+}
+
+// check finds a bad flag before a long run and not after it.
+func (o *outputFlags) check() error {
+	if o.json && o.csv {
+		return errors.New("choose one of --json and --csv")
+	}
+	if o.file == "" {
+		return nil
+	}
+	if _, err := os.Stat(filepath.Dir(o.file)); err != nil {
+		return fmt.Errorf("cannot write %s: %w", o.file, err)
+	}
+	if extensionOf(o.file) == ".json" {
+		return nil
+	}
+	_, err := render.ForFile(o.file)
+	return err
+}
+
+func (c *Call) present(result *Result) error {
+	o := &c.output
+	if o.file != "" {
+		if err := c.save(result, o.file); err != nil {
+			return fmt.Errorf("cannot write %s: %w", o.file, err)
+		}
+	}
+	notices := c.notices()
+	if !o.json && !o.csv {
+		if o.file != "" {
+			return c.Screen.Show(doc.New("", append(notices, doc.Plain("Wrote ").Code(o.file))...))
+		}
+		return c.Screen.Show(c.document(result, true))
+	}
+	for _, notice := range notices {
+		if n, ok := notice.(doc.Notice); ok {
+			c.Screen.Warn(n.Text.String())
+		}
+	}
+	if o.json {
+		return writeJSON(c.Screen.Text(), result)
+	}
+	return render.CSV(c.Screen.Text(), result.Document(false))
+}
+
+func (c *Call) save(result *Result, name string) error {
+	write := func(w io.Writer, _ *doc.Document) error { return writeJSON(w, result) }
+	if extensionOf(name) != ".json" {
+		write, _ = render.ForFile(name) // checked already
+	}
+	file, err := pendingFile(name)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Cleanup() }()
+	if err := write(file, c.document(result, false)); err != nil {
+		return err
+	}
+	return file.CloseAtomicallyReplace()
+}
+
+// pendingFile replaces a file only once it is whole.
+func pendingFile(name string) (*renameio.PendingFile, error) {
+	if target, err := filepath.EvalSymlinks(name); err == nil {
+		name = target
+	}
+	return renameio.NewPendingFile(name, renameio.WithPermissions(0o666), renameio.WithExistingPermissions(), renameio.WithTempDir(filepath.Dir(name)))
+}
+
+// Create opens a file that appears, whole, only if the command succeeds. A device or a pipe is written directly.
+func (c *Call) Create(name string) (io.Writer, error) {
+	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
+		device, err := os.OpenFile(name, os.O_WRONLY, 0)
+		if err != nil {
+			return nil, err
+		}
+		c.cleanUps = append(c.cleanUps, func() { _ = device.Close() })
+		return device, nil
+	}
+	file, err := pendingFile(name)
+	if err != nil {
+		return nil, fmt.Errorf("cannot write %s: %w", name, err)
+	}
+	c.afterwards, c.cleanUps = append(c.afterwards, file.CloseAtomicallyReplace), append(c.cleanUps, func() { _ = file.Cleanup() })
+	return file.File, nil
+}
+
+func writeJSON(w io.Writer, result *Result) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(result.JSON)
+}
+
+// notices say what was wrong with the runs behind an answer.
+func (c *Call) notices() (blocks []doc.Block) {
+	for _, subject := range c.subjects {
+		blocks = append(blocks, reports.Outcome(subject.Program.Name, subject.Outcome)...)
+	}
+	return blocks
+}
+
+func (c *Call) document(result *Result, brief bool) *doc.Document {
+	d := result.Document(brief)
+	d.Blocks = slices.Concat(c.notices(), d.Blocks)
+	d.Provenance = doc.Facts{}.With("Command", doc.Code("headroom "+quoted(c.Line))).With("headroom", doc.Plain(Version()))
+	if tools := c.Session.tools; tools != nil {
+		d.Provenance = d.Provenance.With("LLVM", doc.Plainf("%d", tools.Major))
+	}
+	if len(c.subjects) > 0 {
+		d.Provenance = d.Provenance.With("Machine", reports.Machine(c.subjects[0].Machine))
+	}
+	return d
+}
+
+func quoted(words []string) string {
+	words = slices.Clone(words)
+	for i, word := range words {
+		if word == "" || strings.ContainsAny(word, " \t\n\"'\\$&|;<>()*?#`") {
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(words, " ")
+}

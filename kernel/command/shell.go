@@ -1,0 +1,89 @@
+package command
+
+// This file is the shell's screen.
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"github.com/headroom/headroom/reports/doc"
+	"github.com/headroom/headroom/reports/doc/display"
+	"github.com/headroom/headroom/reports/render"
+)
+
+const (
+	// quietFor is how long a command may take before it shows progress.
+	quietFor = time.Second
+	// interruptedStatus is what shells report for SIGINT.
+	interruptedStatus = 130
+)
+
+// Shell runs a command line, and returns the process's exit status.
+func Shell(line []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a closed pipe must not skip the cleaning up
+	session, screen := &Session{}, &terminal{began: time.Now(), interactive: term.IsTerminal(int(os.Stderr.Fd()))}
+	defer session.Close()
+	switch err := session.Execute(ctx, line, screen); {
+	case ctx.Err() != nil:
+		screen.Warn("interrupted")
+		return interruptedStatus
+	case err != nil:
+		screen.Warn(err.Error())
+		return 1
+	}
+	return 0
+}
+
+type terminal struct {
+	began       time.Time
+	interactive bool
+
+	mutex   sync.Mutex
+	spinner *progressbar.ProgressBar
+}
+
+func (t *terminal) Text() io.Writer { return os.Stdout }
+
+func (t *terminal) Show(d *doc.Document) error {
+	var style render.Terminal
+	if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil {
+		style = render.Terminal{Width: width, Color: os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+	}
+	return style.Render(os.Stdout, d)
+}
+
+func (t *terminal) Warn(message string) {
+	fmt.Fprintln(os.Stderr, "headroom: "+strings.TrimSpace(strings.Join(display.Lines(message), "\n")))
+}
+
+// Progress ignores errors: a terminal that cannot show progress loses nothing.
+func (t *terminal) Progress(message string) {
+	if !t.interactive || time.Since(t.began) < quietFor {
+		return
+	}
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	switch {
+	case message != "" && t.spinner == nil:
+		t.spinner = progressbar.NewOptions(-1, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSpinnerType(14),
+			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish(), progressbar.OptionSetSpinnerChangeInterval(0))
+		fallthrough
+	case message != "":
+		t.spinner.Describe(display.Line(message))
+	case t.spinner != nil:
+		_ = t.spinner.Finish()
+		t.spinner = nil
+	}
+}

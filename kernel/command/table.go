@@ -1,0 +1,53 @@
+// Package command holds the one table of commands, and runs them for the shell
+// and for notebook cells alike. A new command is one file and one line in the table.
+package command
+
+import (
+	"context"
+
+	"github.com/spf13/pflag"
+
+	"github.com/headroom/headroom/reports/doc"
+)
+
+// A Command is one entry of the table.
+type Command struct {
+	// Name may be two words, as in "kernel install".
+	Name string
+	// Operands is the usage of what follows the name, apart from PROGRAM.
+	Operands string
+	// Summary is one line. Help is Markdown, and Example is command lines without "headroom".
+	Summary, Help, Example string
+	// TakesProgram adds PROGRAM, and the flags that build and run one.
+	TakesProgram bool
+	// OwnsOutput leaves -o to the command.
+	OwnsOutput bool
+	// Setup declares the command's own flags, afresh for each call, and returns what it does.
+	Setup func(flags *pflag.FlagSet) Action
+}
+
+// An Action computes a command's result.
+type Action func(ctx context.Context, call *Call) (*Result, error)
+
+// A Result is an answer, for programs and for people.
+type Result struct {
+	// JSON is marshalled for --json.
+	JSON any
+	// Document builds the answer for people. Brief says that it goes to a screen, and may leave out what matters least.
+	Document func(brief bool) *doc.Document
+	// Failure, if not nil, makes the command fail once the answer has been shown.
+	Failure error
+}
+
+// Commands returns the table, in the order that help lists it.
+func Commands() []Command {
+	return []Command{
+		loopsCommand,
+		simulateCommand,
+		traceCommand,
+		programsCommand,
+		machinesCommand,
+		doctorCommand,
+		versionCommand,
+	}
+}

@@ -1,0 +1,10 @@
+// Headroom tells how much parallelism a program holds, and what stops it.
+package main
+
+import (
+	"os"
+
+	"github.com/headroom/headroom/kernel/command"
+)
+
+func main() { os.Exit(command.Shell(os.Args[1:])) }
