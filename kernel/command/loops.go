@@ -38,10 +38,14 @@ func setUpLoops(flags *pflag.FlagSet) Action {
 	var model trace.Model
 	modelFlag(flags, &model)
 	all := flags.Bool("all", false, "show every loop and dependence; JSON, CSV and files always do")
+	recursive := flags.Bool("recursive", false, "list recursive functions instead, with their work, span and what serializes them")
 	return func(ctx context.Context, call *Call) (*Result, error) {
 		subject, err := call.Subject(ctx)
 		if err != nil {
 			return nil, err
+		}
+		if *recursive {
+			return recursiveFunctions(ctx, subject, model, *all)
 		}
 		profile, err := subject.Profile(ctx, model)
 		if err != nil {

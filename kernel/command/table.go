@@ -41,13 +41,19 @@ type Result struct {
 
 // Commands returns the table, in the order that help lists it.
 func Commands() []Command {
-	return []Command{
+	return append([]Command{
 		loopsCommand,
 		simulateCommand,
+		statsCommand,
 		traceCommand,
+		sweepCommand,
+		interchangeCommand,
+		tableCommand,
+		figureCommand,
+		reportCommand,
 		programsCommand,
 		machinesCommand,
 		doctorCommand,
 		versionCommand,
-	}
+	}, kernelCommands...)
 }

@@ -1,0 +1,3 @@
+package command
+
+var kernelCommands = []Command{unfinished("kernel install")}

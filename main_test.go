@@ -1,0 +1,22 @@
+package main
+
+import (
+	"os"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/headroom/headroom/core/toolchain"
+)
+
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"headroom": main}) }
+
+// Each script is a few commands and their files. They share a cache, so the runtime is compiled once.
+func TestScripts(t *testing.T) {
+	cache := t.TempDir()
+	testscript.Run(t, testscript.Params{Dir: "testdata/script", Setup: func(env *testscript.Env) error {
+		env.Setenv("XDG_CACHE_HOME", cache)
+		env.Setenv(toolchain.Variable, os.Getenv(toolchain.Variable))
+		return nil
+	}})
+}
