@@ -11,6 +11,9 @@ import (
 	"github.com/headroom/headroom/core/trace"
 )
 
+// cheap bounds the costs of iterations that are counted in a plain array.
+const cheap = 256
+
 // Loop holds one loop's counts.
 type Loop struct {
 	Invocations uint64
@@ -21,6 +24,7 @@ type Loop struct {
 	Trips, Costs stats.Histogram
 
 	open       int
+	tally      *[cheap]uint64  // iterations by cost, until Finish adds them to Costs
 	inner      map[uint32]bool // the loops that began directly inside this one
 	lastParent uint32          // 1 + the loop that this one was last recorded in
 	opaque     map[uint32]bool // the sites of unknown calls made directly in it
@@ -49,6 +53,7 @@ type invocation struct {
 	iterations            uint64
 	began, iterationBegan uint64
 	context               *Context
+	tally                 *[cheap]uint64
 	outermost             bool // no other invocation of the loop is open
 }
 
@@ -72,49 +77,43 @@ func New(p *trace.Program, m *machine.Machine) *Census {
 	return c
 }
 
-func (c *Census) adapt(step trace.Step, _ *trace.Instruction) bool {
+func (c *Census) adapt(step trace.Step, in *trace.Instruction) bool {
 	switch step.Kind {
 	case trace.Read, trace.Write, trace.Release:
-		return true
+		in.Quick, in.Tag = trace.Work, 1
+	case trace.Iter:
+		in.Quick = trace.Iter
 	case trace.Cover:
 		c.covered[step.A] = true // an op is translated when it first occurs
-	case trace.Loop, trace.Iter, trace.End, trace.Call, trace.Return, trace.Unwind, trace.Size, trace.Ticks, trace.Bulk, trace.Opaque:
-		return true
+		return false
+	case trace.Use, trace.Define, trace.Copy, trace.Clear, trace.Send, trace.Receive, trace.Free, trace.Static:
+		return false
 	}
-	return false
+	return !step.Crossing
 }
 
 // Consume implements trace.Sink.
-func (c *Census) Consume(events []trace.Event) error {
-	for _, event := range events {
-		for pc := c.code.Start(event); ; pc++ {
-			in := &c.code.Instructions[pc]
-			c.Ticks += in.Ticks
-			switch {
-			case in.Kind == trace.Read || in.Kind == trace.Write || in.Kind == trace.Release:
-				c.Accesses++
-			case in.Kind == trace.Iter && c.nest.InLoop():
-				c.Iterate()
-			case in.Kind == trace.Untranslated:
-				start, err := c.code.Translate(event)
-				if err != nil {
-					return err
-				}
-				pc = start - 1
-			default:
-				if err := c.step(in, event.Payload()); err != nil {
-					return err
-				}
-			}
-			if in.Last {
-				break
-			}
+func (c *Census) Consume(events []trace.Event) error { return c.code.Run(events, c.hot, c.step) }
+
+// hot takes work, accesses, and the iterations that are cheap to count.
+func (c *Census) hot(events []trace.Event, at int, in *trace.Instruction) (int, *trace.Instruction) {
+	ticks, accesses := c.Ticks, c.Accesses
+	for in.Quick == trace.Work || in.Quick == trace.Iter && c.nest.InLoop() && c.open[len(c.open)-1].iterate(ticks+in.Ticks) {
+		ticks, accesses = ticks+in.Ticks, accesses+uint64(in.Tag)
+		if !in.Last {
+			in = in.Next()
+		} else if at++; uint(at) < uint(len(events)) {
+			in = c.code.First(events[at])
+		} else {
+			break
 		}
 	}
-	return nil
+	c.Ticks, c.Accesses = ticks, accesses
+	return at, in
 }
 
 func (c *Census) step(in *trace.Instruction, payload uint64) error {
+	c.Ticks, c.Accesses = c.Ticks+in.Ticks, c.Accesses+uint64(in.Tag)
 	switch in.Kind {
 	case trace.Ticks:
 		c.Ticks += payload
@@ -141,6 +140,13 @@ func include(set *map[uint32]bool, member uint32) {
 func (c *Census) Finish() error {
 	c.nest.Close()
 	c.Tree.Ticks = c.Ticks
+	for i := range c.Loops {
+		if l := &c.Loops[i]; l.tally != nil {
+			for cost, count := range l.tally {
+				l.Costs.AddRun(uint64(cost), count)
+			}
+		}
+	}
 	return nil
 }
 
@@ -154,10 +160,13 @@ func (c *Census) BeginLoop(loop uint32) {
 			include(&c.Loops[parent.loop].inner, loop)
 		}
 	}
+	if l.tally == nil {
+		l.tally = new([cheap]uint64)
+	}
 	if l.open == 0 {
 		context = c.child(context, loop)
 	}
-	c.open = append(c.open, invocation{loop: loop, began: c.Ticks, context: context, outermost: l.open == 0})
+	c.open = append(c.open, invocation{loop: loop, began: c.Ticks, context: context, tally: l.tally, outermost: l.open == 0})
 	l.open++
 }
 
@@ -178,12 +187,22 @@ func (c *Census) child(parent *Context, loop uint32) *Context {
 
 // Iterate implements trace.Follower.
 func (c *Census) Iterate() {
-	in := &c.open[len(c.open)-1]
-	if in.iterations > 0 {
+	if in := &c.open[len(c.open)-1]; !in.iterate(c.Ticks) {
 		c.Loops[in.loop].Costs.Add(c.Ticks - in.iterationBegan)
+		in.iterations, in.iterationBegan = in.iterations+1, c.Ticks
 	}
-	in.iterations++
-	in.iterationBegan = c.Ticks
+}
+
+// iterate begins an iteration, unless the one before was too long for the tally.
+func (in *invocation) iterate(ticks uint64) bool {
+	if cost := ticks - in.iterationBegan; in.iterations > 0 {
+		if cost >= cheap {
+			return false
+		}
+		in.tally[cost]++
+	}
+	in.iterations, in.iterationBegan = in.iterations+1, ticks
+	return true
 }
 
 // EndLoop implements trace.Follower.
@@ -193,7 +212,7 @@ func (c *Census) EndLoop(failedTest bool) {
 	l, trips := &c.Loops[in.loop], in.iterations
 	if trips > 0 && failedTest {
 		trips--
-	} else if trips > 0 {
+	} else if trips > 0 && !in.iterate(c.Ticks) {
 		l.Costs.Add(c.Ticks - in.iterationBegan)
 	}
 	l.open--

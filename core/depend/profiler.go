@@ -17,33 +17,45 @@ import (
 // The state is split over the low bits of both, above A's tag.
 const (
 	lowBits   = stampUnit - 1
+	cellBytes = 16
 	cacheBits = 15
 	// firstSweep is how many states may exist before those out of use are dropped.
 	firstSweep = 1 << 19
 )
 
-func stateOf(cell *shadow.Cell) state {
-	return state(uint32(uint16(cell.A))|uint32(cell.B)<<stampShift) >> shadow.TagBits
-}
+func stateAndTag(a, b uint64) uint64 { return uint64(uint32(uint16(a)) | uint32(b)<<stampShift) }
+
+func stateOf(cell *shadow.Cell) state { return state(stateAndTag(cell.A, cell.B) >> shadow.TagBits) }
 
 // split gives a state's bits of A and of B.
-func (s state) split() (a, b uint16) {
-	return uint16(s << shadow.TagBits), uint16(s >> (stampShift - shadow.TagBits))
+func (s state) split() (a, b uint64) {
+	return uint64(s) << shadow.TagBits & lowBits, uint64(s) >> (stampShift - shadow.TagBits)
 }
 
-// A transition is the cached effect of an access.
+// A transition is the cached effect of an access. It fills one cache line.
 type transition struct {
-	siteAndState, zones uint64
-	a, b                uint16 // the next state
-	fromWrite           *row   // the carried flow or output dependence, if any
-	fromReads           []antiRow
-	_                   [8]byte // one to a cache line
+	access, zones uint64
+	// The next state. After a read, a is to be flipped in A, as A keeps its stamp.
+	a, b      uint64
+	fromWrite *row // the carried flow or output dependence, if any
+	fromReads []antiRow
+}
+
+func (t *transition) leadTo(from, to state) {
+	before, _ := from.split()
+	t.a, t.b = to.split()
+	t.a ^= before
 }
 
 type antiRow struct {
 	*row
 	// measured says that the read lay in the same iteration as the latest, so its distance is known.
 	measured bool
+}
+
+type unusual struct {
+	row      uint32
+	distance uint64
 }
 
 type register struct {
@@ -53,12 +65,12 @@ type register struct {
 
 // A Profiler is a trace.Sink. It must be closed.
 type Profiler struct {
+	cache [1 << cacheBits]transition
 	past
 	code   trace.Code
 	nest   trace.Nest
 	memory *shadow.Memory
 	slots  []register
-	cache  *[1 << cacheBits]transition
 	// wide numbers the access in progress if it spans several pieces, and is else 0.
 	wide, wideCount uint64
 
@@ -68,19 +80,23 @@ type Profiler struct {
 	sweepAt int
 	links   map[link]*row
 	rows    map[rowKey]*row
+	rowList []*row
+	// unusual holds the distances that the hot loop has left for their rows' histograms.
+	unusual      [1024]unusual
+	unusualCount int
 }
 
 // New returns a profiler that has seen nothing.
 func New(p *trace.Program, model trace.Model) (*Profiler, error) {
 	d := &Profiler{
 		past: newPast(), program: p, model: model, states: newStates(), sweepAt: firstSweep,
-		cache: new([1 << cacheBits]transition), links: map[link]*row{}, rows: map[rowKey]*row{},
+		links: map[link]*row{}, rows: map[rowKey]*row{},
 	}
 	d.code = trace.NewCode(p, nil, d.adapt)
 	d.nest = trace.NewNest(p, d)
 	d.slots = trace.Slots(&d.nest, d.slots)
 	var err error
-	d.memory, err = shadow.New(16)
+	d.memory, err = shadow.New(cellBytes)
 	return d, err
 }
 
@@ -92,108 +108,91 @@ func (d *Profiler) adapt(step trace.Step, in *trace.Instruction) bool {
 	case trace.Cover, trace.Opaque, trace.Ticks, trace.Bulk, trace.Static, trace.Send, trace.Receive:
 		return false
 	}
+	if step.Crossing || !d.model.Adapt(d.program, in) {
+		return false
+	}
 	in.Tag = shadow.TagOf(uint64(in.B))
-	return !step.Crossing && d.model.Adapt(d.program, in)
+	admit(in)
+	return true
 }
 
 // Consume implements trace.Sink.
 func (d *Profiler) Consume(events []trace.Event) error {
-	for _, event := range events {
-		for pc := d.code.Start(event); ; pc++ {
-			in := &d.code.Instructions[pc]
-			switch in.Kind {
-			case trace.Read:
-				if cell := d.memory.Match(event.Payload(), in.Tag); cell != nil {
-					d.read(in, cell)
-				} else {
-					d.unmatched(in, event.Payload())
-				}
-			case trace.Write:
-				if cell := d.memory.Match(event.Payload(), in.Tag); cell != nil {
-					d.write(in, cell)
-				} else {
-					d.unmatched(in, event.Payload())
-				}
-			case trace.Iter:
-				if !d.nest.InLoop() {
-					return trace.ErrCorrupt
-				}
-				d.Iterate()
-			case trace.Use:
-				if slot := &d.slots[d.nest.Base+in.B]; slot.stamp != 0 && slot.stamp < d.zones[d.top].from {
-					d.use(in, slot)
-				}
-			case trace.Define:
-				d.slots[d.nest.Base+in.B] = register{d.stamp, in.A}
-			case trace.Copy:
-				d.slots[d.nest.Base+in.B] = d.slots[d.nest.Base+in.A]
-			case trace.Clear:
-				d.slots[d.nest.Base+in.B].stamp = 0
-			case trace.Work:
-			case trace.Free:
-				d.memory.Forget(event.Payload(), d.nest.SizeOf(in), nil)
-			case trace.Release:
-				d.unmatched(in, event.Payload())
-			case trace.Untranslated:
-				start, err := d.code.Translate(event)
-				if err != nil {
-					return err
-				}
-				pc = start - 1
-			default:
-				if err := d.nest.Follow(in, event.Payload()); err != nil {
-					return err
-				}
-			}
-			if in.Last {
-				break
-			}
-		}
+	if err := d.code.Run(events, d.hot, d.step); err != nil {
+		return err
 	}
 	return d.tidy()
 }
 
+func (d *Profiler) step(in *trace.Instruction, payload uint64) error {
+	if d.unusualCount > len(d.unusual)/2 {
+		d.drainUnusual()
+	}
+	switch in.Kind {
+	case trace.Read, trace.Write, trace.Release:
+		d.access(in, payload)
+	case trace.Use:
+		d.use(in, &d.slots[d.nest.Base+in.B])
+	case trace.Define, trace.Copy, trace.Clear:
+		d.move(in)
+	case trace.Free:
+		d.memory.Forget(payload, d.nest.SizeOf(in), nil)
+	default:
+		return d.nest.Follow(in, payload)
+	}
+	return nil
+}
+
+// entry finds where a transition is cached. An access is a key from admit, with a state and tag.
+func (d *Profiler) entry(access, zones uint64) *transition {
+	return &d.cache[(access*scramble+zones)>>(64-cacheBits)]
+}
+
 // lookup returns the cache entry for an access, and whether it is the right one.
-func (d *Profiler) lookup(in *trace.Instruction, from state, zones uint64) (*transition, bool) {
-	siteAndState := uint64(in.A)<<36 | uint64(in.Kind)<<32 | uint64(from)
-	t := &d.cache[(siteAndState*0x9e3779b97f4a7c15+(zones+zones>>40)*0xc2b2ae3d27d4eb4f)>>(64-cacheBits)]
-	if t.siteAndState == siteAndState && t.zones == zones {
-		return t, true
-	}
-	t.siteAndState, t.zones = siteAndState, zones
-	return t, false
+func (d *Profiler) lookup(access, zones uint64) (*transition, bool) {
+	t := d.entry(access, zones)
+	cached := t.access == access && t.zones == zones
+	t.access, t.zones = access, zones
+	return t, cached
 }
 
-func (d *Profiler) read(in *trace.Instruction, cell *shadow.Cell) {
+func (d *Profiler) touch(in *trace.Instruction, cell *shadow.Cell) {
 	written, read := d.zoneOf(cell.A, &in.Hints[0]), d.zoneOf(cell.B, &in.Hints[1])
-	t, cached := d.lookup(in, stateOf(cell), written.ofWrite|read.ofRead)
-	if !cached {
+	access := keyOf(in) | stateAndTag(cell.A, cell.B)
+	if uint8(cell.A)&shadow.TagMask != in.Tag {
+		access |= unmatchedKey
+	}
+	t, cached := d.lookup(access, written.ofWrite+read.ofRead)
+	if !cached && in.Kind == trace.Read {
 		d.planRead(t, in.A, stateOf(cell), written, read)
-	}
-	cell.A = cell.A&^(lowBits&^shadow.TagMask) | uint64(t.a)
-	cell.B = d.stamp | uint64(t.b)
-	if t.fromWrite != nil {
-		d.count(t.fromWrite, written, cell.A)
-	}
-}
-
-func (d *Profiler) write(in *trace.Instruction, cell *shadow.Cell) {
-	written, read := d.zoneOf(cell.A, &in.Hints[0]), d.zoneOf(cell.B, &in.Hints[1])
-	t, cached := d.lookup(in, stateOf(cell), written.ofWrite|read.ofRead)
-	if !cached {
+	} else if !cached {
 		d.planWrite(t, in.A, stateOf(cell), written, read)
 	}
 	if t.fromWrite != nil {
-		d.count(t.fromWrite, written, cell.A)
+		d.count(t.fromWrite, d.distance(written, cell.A))
+	}
+	if in.Kind == trace.Read {
+		cell.A, cell.B = cell.A^t.a, d.stamp|t.b
+		return
 	}
 	for _, anti := range t.fromReads {
 		if anti.measured {
-			d.count(anti.row, read, cell.B)
-		} else {
-			d.countOnce(anti.row)
+			d.count(anti.row, d.distance(read, cell.B))
+		} else if d.isFirstPiece(anti.row) {
+			anti.unmeasured++
 		}
 	}
-	cell.A, cell.B = d.stamp|uint64(t.a)|cell.A&shadow.TagMask, uint64(t.b)
+	cell.A, cell.B = d.stamp|t.a|cell.A&shadow.TagMask, t.b
+}
+
+func (d *Profiler) move(in *trace.Instruction) {
+	slots, value := d.slots[d.nest.Base:], register{}
+	if in.Kind == trace.Define {
+		value = register{d.stamp, in.A}
+	} else if in.Kind == trace.Copy {
+		value = slots[in.A]
+	}
+	slots[in.B] = value
 }
 
 func (d *Profiler) use(in *trace.Instruction, slot *register) {
@@ -201,57 +200,59 @@ func (d *Profiler) use(in *trace.Instruction, slot *register) {
 	if !written.label.carried() {
 		return
 	}
-	t, cached := d.lookup(in, state(slot.site), written.ofWrite)
+	t, cached := d.lookup(keyOf(in)|uint64(slot.site), written.ofWrite)
 	if !cached {
 		t.fromWrite = d.record(link{trace.Flow, slot.site, in.A, written.label})
 	}
-	d.count(t.fromWrite, written, slot.stamp)
+	d.count(t.fromWrite, d.distance(written, slot.stamp))
 }
 
-func (d *Profiler) count(r *row, z *zone, stamp uint64) {
-	distance := d.distance(z, stamp)
-	if d.countOnce(r) || distance != r.lastDistance {
-		r.lastDistance = distance
-		r.distances.Add(distance)
+// count takes a dependence once an access, however many pieces show it, but notes each distance.
+func (d *Profiler) count(r *row, distance uint64) {
+	switch first := d.isFirstPiece(r); {
+	case distance == r.usual && !first:
+		return
+	case !first:
+		r.unmeasured-- // it may wrap; the sum with the measured ones is right
+		fallthrough
+	case distance != r.usual:
+		r.settle(distance)
 	}
+	r.atUsual++
 }
 
-// countOnce counts a dependence once an access, however many pieces show it.
-func (d *Profiler) countOnce(r *row) bool {
-	if d.wide != 0 {
-		if r.lastWide == d.wide {
-			return false
-		}
-		r.lastWide = d.wide
+func (d *Profiler) isFirstPiece(r *row) bool {
+	if d.wide == 0 {
+		return true
 	}
-	r.count++
-	return true
+	first := r.lastWide != d.wide
+	r.lastWide = d.wide
+	return first
 }
 
-// unmatched handles an access that is not exactly one live piece.
-func (d *Profiler) unmatched(in *trace.Instruction, address uint64) {
-	visit := func(cell *shadow.Cell) {
-		if in.Kind == trace.Read {
-			d.read(in, cell)
-		} else {
-			d.write(in, cell)
-		}
+func (d *Profiler) drainUnusual() {
+	for _, u := range d.unusual[:d.unusualCount] {
+		d.count(d.rowList[u.row], u.distance)
 	}
+	d.unusualCount = 0
+}
+
+func (d *Profiler) access(in *trace.Instruction, address uint64) {
 	size := d.nest.SizeOf(in)
 	if in.Kind != trace.Release {
-		if cell := d.memory.Claim(address, shadow.TagOf(size)); cell != nil {
-			visit(cell)
+		if cell := d.memory.Single(address, size); cell != nil {
+			d.touch(in, cell)
 			return
 		}
 	}
+	visit := func(cell *shadow.Cell) { d.touch(in, cell) }
 	d.wideCount++
 	d.wide = d.wideCount
-	if in.Kind == trace.Release {
+	// A scalar that is written becomes one piece again.
+	if in.Kind == trace.Release || in.Kind == trace.Write && in.Tag != shadow.NoTag {
 		d.memory.Forget(address, size, visit)
-	} else if in.Kind == trace.Write && in.Tag != shadow.NoTag {
-		d.memory.Forget(address, size, visit)
-		d.memory.Each(address, size, visit)
-	} else {
+	}
+	if in.Kind != trace.Release {
 		d.memory.Each(address, size, visit)
 	}
 	d.wide = 0
@@ -264,12 +265,18 @@ func (d *Profiler) Enter(uint32) { d.slots = trace.Slots(&d.nest, d.slots) }
 func (d *Profiler) Leave() {}
 
 // Finish implements trace.Sink.
-func (d *Profiler) Finish() error { return nil }
+func (d *Profiler) Finish() error {
+	d.drainUnusual()
+	for _, r := range d.rowList {
+		r.settle(0)
+	}
+	return nil
+}
 
 // tidy runs between batches. It drops the states that no cell is in, which
 // keeps memory in step with the footprint where recursion makes ever new ones.
 func (d *Profiler) tidy() error {
-	if d.stamp >= maxStamp || len(d.states.layers) >= maxStates/2 {
+	if d.budget >= maxStamp || len(d.states.layers) >= maxStates/2 {
 		return errors.New("the run is too long to tell its iterations apart; try a smaller input")
 	}
 	if len(d.states.layers)+len(d.states.sets.unions) < d.sweepAt {
@@ -280,7 +287,7 @@ func (d *Profiler) tidy() error {
 	d.states = newStates()
 	d.memory.All(func(_, _ uint64, cell *shadow.Cell) {
 		a, b := d.states.adopt(old, stateOf(cell), moved).split()
-		cell.A, cell.B = cell.A&^(lowBits&^shadow.TagMask)|uint64(a), cell.B&^lowBits|uint64(b)
+		cell.A, cell.B = cell.A&^(lowBits&^shadow.TagMask)|a, cell.B&^lowBits|b
 	})
 	clear(d.cache[:])
 	d.sweepAt = max(d.sweepAt, 2*len(d.states.layers), d.memory.MostPieces/16)

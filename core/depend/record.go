@@ -20,12 +20,21 @@ type link struct {
 
 // A row counts the carried dependences that look the same to a programmer.
 type row struct {
-	count        uint64
-	lastWide     uint64
-	lastDistance uint64
-	distances    stats.Histogram
+	// Most dependences keep one distance, so those at the usual one are only counted.
+	usual, atUsual uint64
+	unmeasured     uint64
+	distances      stats.Histogram
+	measured       uint64 // those in distances
+	lastWide       uint64
+	index          uint32 // in the profiler's list
 	// exposed says that an anti-dependence's read saw a value from before the loop.
 	exposed bool
+}
+
+// settle moves the count at the usual distance into the histogram, and makes another distance the usual one.
+func (r *row) settle(usual uint64) {
+	r.distances.AddRun(r.usual, r.atUsual)
+	r.usual, r.atUsual, r.measured = usual, 0, r.measured+r.atUsual
 }
 
 type rowKey struct {
@@ -36,7 +45,7 @@ type rowKey struct {
 	source, sink trace.Position
 }
 
-func (d *Profiler) keyOf(l link) rowKey {
+func (d *Profiler) rowOf(l link) rowKey {
 	source, sink := &d.program.Sites[l.source], &d.program.Sites[l.sink]
 	return rowKey{l.label.loop(), l.kind, trace.VariableOf(source, sink), sink.Register, source.Position, sink.Position}
 }
@@ -48,10 +57,10 @@ func (d *Profiler) record(l link) *row {
 		return r
 	}
 	if l.label.carried() {
-		key := d.keyOf(l)
+		key := d.rowOf(l)
 		if r = d.rows[key]; r == nil {
-			r = &row{}
-			d.rows[key] = r
+			r = &row{index: uint32(len(d.rowList))}
+			d.rows[key], d.rowList = r, append(d.rowList, r)
 		}
 	}
 	d.links[l] = r
@@ -63,7 +72,7 @@ func (d *Profiler) planRead(t *transition, site uint32, from state, written, rea
 	if writer := d.states.layers[from].writer; writer != 0 {
 		t.fromWrite = d.record(link{trace.Flow, writer - 1, site, written.label})
 	}
-	t.a, t.b = d.states.afterRead(from, site, read, d.model == trace.Exact).split()
+	t.leadTo(from, d.states.afterRead(from, site, read, d.model == trace.Exact))
 }
 
 func (d *Profiler) planWrite(t *transition, site uint32, from state, written, read *zone) {
@@ -78,17 +87,17 @@ func (d *Profiler) planWrite(t *transition, site uint32, from state, written, re
 	}
 	for l := top; l.readers != 0; l = d.states.layers[l.below] {
 		index, where := l.zone, l.label
-		if index >= read.index() {
-			index, where = read.index(), read.label
+		if index >= read.index {
+			index, where = read.index, read.label
 		}
 		for _, reader := range d.states.sets.members[l.readers] {
 			r := d.record(link{trace.Anti, reader, site, where})
 			if r == nil {
 				continue
 			}
-			r.exposed = r.exposed || written.index() < index
+			r.exposed = r.exposed || written.index < index
 			if !slices.ContainsFunc(t.fromReads, func(a antiRow) bool { return a.row == r }) {
-				t.fromReads = append(t.fromReads, antiRow{r, l.zone > read.index()})
+				t.fromReads = append(t.fromReads, antiRow{r, l.zone > read.index})
 			}
 		}
 	}

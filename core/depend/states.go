@@ -53,7 +53,7 @@ func (s *states) intern(l layer) state {
 
 // afterRead adds a read. Previous is the zone in which the latest read now lies.
 func (s *states) afterRead(from state, site uint32, previous *zone, keepEarlier bool) state {
-	index := max(previous.index(), 1)
+	index := max(previous.index, 1)
 	var merged siteSet
 	for ; s.layers[from].zone >= index; from = s.layers[from].below {
 		merged = s.sets.union(merged, s.layers[from].readers)

@@ -106,7 +106,7 @@ func (j *judge) index(l link) {
 func (d *Profiler) dependences(j *judge, loop uint32, within map[uint32]bool) []Dependence {
 	byRow := map[rowKey][]link{}
 	for _, l := range j.carried[loop] {
-		key := d.keyOf(l)
+		key := d.rowOf(l)
 		byRow[key] = append(byRow[key], l)
 	}
 	var all []Dependence
@@ -115,7 +115,7 @@ func (d *Profiler) dependences(j *judge, loop uint32, within map[uint32]bool) []
 		slices.SortFunc(links, func(a, b link) int { return cmp.Or(cmp.Compare(a.sink, b.sink), cmp.Compare(a.source, b.source)) })
 		dependence := Dependence{
 			Kind: key.kind, Variable: key.variable, Register: key.register, Source: key.source, Sink: key.sink,
-			Count: r.count, Distances: &r.distances, exposed: r.exposed, links: links,
+			Count: r.measured + r.unmeasured, Distances: &r.distances, exposed: r.exposed, links: links,
 		}
 		if !slices.ContainsFunc(links, func(l link) bool { return !j.reduces(l, within) }) {
 			dependence.Operator = d.program.Sites[links[0].sink].Update

@@ -15,6 +15,7 @@ package depend
 import (
 	"math"
 	"sort"
+	"unsafe"
 )
 
 const (
@@ -24,13 +25,16 @@ const (
 	maxStamp   = 1 << 63
 	// Spacing wastes stamps, by a factor that compounds through nested loops.
 	// It may waste this many for each iteration of the run, and a head start.
-	wastePerIteration = 256
+	wastePerIteration = 1024 * stampUnit
 	freeIterations    = 1 << 28
+
+	// wideShift is the least stride of a loop with others inside, so that short ones need no second segment.
+	wideShift = stampShift + 7
 
 	zoneBits  = 24
 	labelBits = 20
-	// shallow is the depth up to which walking from a guess beats a binary search.
-	shallow = 16
+	// scramble is odd, so multiplying by it loses nothing.
+	scramble = 0x9e3779b97f4a7c15
 )
 
 // A label is 2*(loop+1), plus 1 if the loop carries the dependence and does not
@@ -42,27 +46,31 @@ func (l label) carried() bool { return l%2 == 1 }
 
 type zone struct {
 	from uint64
-	// The zone as part of a cache key, for a write and for a read.
+	// The zone as a term of a cache key, for a write and for a read. They are scrambled already.
 	ofWrite, ofRead uint64
 	label           label
+	index           uint32
+
+	// An odd zone also holds its loop's latest segment, and where the iteration before this one began.
+	segment
+	previous uint64
 }
 
-type invocation struct {
-	segment   // the latest
-	earlier   []segment
-	iteration uint64
-}
+const zoneBytes = uint32(unsafe.Sizeof(zone{}))
+
+// An invocation holds a loop's segments before the latest.
+type invocation struct{ earlier []segment }
 
 // A segment is a run of iterations whose stamps are 1<<shift apart.
 type segment struct {
-	from, firstIteration uint64
-	shift                uint8
+	start, firstIteration uint64
+	shift                 uint8
 }
 
 // past is the open loops' view of the past.
 type past struct {
-	stamp      uint64
-	iterations uint64
+	stamp  uint64
+	budget uint64 // the greatest stamp that spacing may lead to
 	// zones ends with zones that begin never, so that a stale guess is harmless.
 	zones []zone
 	top   int // the current zone
@@ -70,51 +78,59 @@ type past struct {
 }
 
 func newPast() past {
-	return past{stamp: stampUnit, iterations: freeIterations, zones: []zone{{}, {from: math.MaxUint64}}}
+	return past{stamp: stampUnit, budget: freeIterations * wastePerIteration, zones: []zone{{}, {from: math.MaxUint64}}}
 }
 
 // BeginLoop implements trace.Follower.
 func (p *past) BeginLoop(loop uint32) {
 	p.stamp += stampUnit
-	p.iterations++
+	p.budget += wastePerIteration
 	depth := p.top / 2
 	if depth == len(p.loops) {
 		p.loops = append(p.loops, invocation{})
 		p.zones = append(p.zones, zone{}, zone{from: math.MaxUint64})
 	}
 	l := &p.loops[depth]
-	l.segment, l.earlier, l.iteration = segment{from: p.stamp, shift: stampShift}, l.earlier[:0], 0
+	l.earlier = l.earlier[:0]
 	p.pushZone(label(2*loop + 3))
+	p.zones[p.top].segment = segment{start: p.stamp, shift: stampShift}
 	p.pushZone(label(2*loop + 2))
 }
 
 func (p *past) pushZone(l label) {
 	p.top++
 	z := &p.zones[p.top]
-	z.from, z.label = p.stamp, l
-	z.ofWrite, z.ofRead = uint64(l)<<(zoneBits+labelBits), uint64(l)<<zoneBits|uint64(p.top)
+	z.from, z.label, z.index = p.stamp, l, uint32(p.top)
+	z.ofWrite, z.ofRead = uint64(l)<<(zoneBits+labelBits)*scramble, (uint64(l)<<zoneBits|uint64(p.top))*scramble
 }
 
 // Iterate implements trace.Follower.
 func (p *past) Iterate() {
-	l, current := &p.loops[p.top/2-1], &p.zones[p.top]
-	l.iteration++
-	p.iterations++
-	next := current.from + 1<<(l.shift&63)
-	if next <= p.stamp || next > p.stamp+stampUnit && next/stampUnit > p.iterations*wastePerIteration {
-		next = p.newSegment(l, next)
+	z, l := &p.zones[p.top-1], &p.loops[p.top/2-1]
+	if p.iterateEvenly(z) {
+		return
 	}
-	p.stamp, current.from = next, next
-}
-
-func (p *past) newSegment(l *invocation, planned uint64) uint64 {
-	shift := l.shift + 1
-	if planned > p.stamp {
+	began := z.next().from
+	shift := max(z.shift+1, wideShift)
+	if began+1<<z.shift > p.stamp { // too many stamps are wasted
 		shift = stampShift
 	}
-	l.earlier = append(l.earlier, l.segment)
-	l.segment = segment{p.stamp + stampUnit, l.iteration, shift}
-	return l.from
+	p.stamp += stampUnit
+	p.budget += wastePerIteration
+	l.earlier = append(l.earlier, z.segment)
+	z.segment, z.previous, z.next().from = segment{p.stamp, z.iterationAt(began) + 1, shift}, began, p.stamp
+}
+
+// iterateEvenly begins an iteration one stride after the last, if it can.
+func (p *past) iterateEvenly(z *zone) bool {
+	current := z.next()
+	next := current.from + 1<<(z.shift&63)
+	if next <= p.stamp || next > p.budget {
+		return false
+	}
+	p.budget += wastePerIteration
+	p.stamp, z.previous, current.from = next, current.from, next
+	return true
 }
 
 // EndLoop implements trace.Follower.
@@ -123,44 +139,52 @@ func (p *past) EndLoop(bool) {
 	p.top -= 2
 }
 
-// zoneOf finds a stamp's zone, starting from a guess, which it improves.
+// next is the zone after this one, which always exists.
+func (z *zone) next() *zone { return (*zone)(unsafe.Add(unsafe.Pointer(z), unsafe.Sizeof(*z))) }
+
+func (z *zone) holds(stamp uint64) bool { return z.from <= stamp && stamp < z.next().from }
+
+// guessed follows a guess, which is a zone's offset in bytes.
+func guessed(first *zone, guess uint32) *zone {
+	return (*zone)(unsafe.Add(unsafe.Pointer(first), guess))
+}
+
+// zoneOf finds a stamp's zone, and leaves it as the guess for the next time.
 func (p *past) zoneOf(stamp uint64, guess *uint32) *zone {
-	if z := p.zones[*guess:][:2]; stamp-z[0].from < z[1].from-z[0].from {
-		return &z[0]
+	if z := guessed(&p.zones[0], *guess); z.holds(stamp) {
+		return z
 	}
-	return p.search(stamp, guess)
+	*guess = zoneBytes * uint32(sort.Search(p.top, func(i int) bool { return p.zones[i+1].from > stamp }))
+	return guessed(&p.zones[0], *guess)
 }
-
-func (p *past) search(stamp uint64, guess *uint32) *zone {
-	z := p.top
-	if z > 2*shallow {
-		z = sort.Search(z, func(i int) bool { return p.zones[i+1].from > stamp })
-	}
-	for stamp < p.zones[z].from {
-		z--
-	}
-	*guess = uint32(z)
-	return &p.zones[z]
-}
-
-func (z *zone) index() uint32 { return uint32(z.ofRead % (1 << zoneBits)) }
 
 // distance counts the iterations since a stamp that lies in an odd zone.
 func (p *past) distance(z *zone, stamp uint64) uint64 {
-	l := &p.loops[z.index()/2]
-	if stamp < l.from {
-		return l.iteration - l.earlierIteration(stamp)
+	if d := z.recentDistance(stamp); d != 0 {
+		return d
 	}
-	return l.iteration - l.iterationAt(stamp)
+	earlier, next := p.loops[z.index/2].earlier, &z.segment
+	i := sort.Search(len(earlier), func(i int) bool { return earlier[i].start > stamp })
+	if i < len(earlier) {
+		next = &earlier[i]
+	}
+	// The last iteration of an earlier segment may have outgrown the stride.
+	return z.iterationAt(z.next().from) - min(earlier[i-1].iterationAt(stamp), next.firstIteration-1)
 }
 
-func (s *segment) iterationAt(stamp uint64) uint64 { return s.firstIteration + (stamp-s.from)>>(s.shift&63) }
+func (z *zone) isRecent(stamp uint64) bool { return stamp >= z.start || stamp >= z.previous }
 
-// The last iteration of an earlier segment may have outgrown the stride.
-func (l *invocation) earlierIteration(stamp uint64) uint64 {
-	i, next := sort.Search(len(l.earlier), func(i int) bool { return l.earlier[i].from > stamp }), &l.segment
-	if i < len(l.earlier) {
-		next = &l.earlier[i]
+// recentDistance gives 0 for a stamp that lies in an earlier segment.
+func (z *zone) recentDistance(stamp uint64) uint64 {
+	if stamp >= z.start {
+		return (z.next().from-1-stamp)>>(z.shift&63) + 1
 	}
-	return min(l.earlier[i-1].iterationAt(stamp), next.firstIteration-1)
+	if stamp >= z.previous {
+		return 1
+	}
+	return 0
+}
+
+func (s *segment) iterationAt(stamp uint64) uint64 {
+	return s.firstIteration + (stamp-s.start)>>(s.shift&63)
 }

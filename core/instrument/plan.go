@@ -28,6 +28,8 @@ type planner struct {
 	loops     []loopPlan   // by ir.Loop.Index
 	blocks    []*blockPlan // by ir.Block.Order
 	block     *blockPlan   // the one being planned
+	// frameless says that the function has no loop, and that no jump can land in it.
+	frameless bool
 	// locals are the allocas that instrumentation adds.
 	locals []string
 	names  int
@@ -61,6 +63,7 @@ func (in *Instrumenter) function(out *strings.Builder, f *ir.Function, thunks *t
 	p.idioms = in.analyzer.Analyze(f)
 	p.describeLoops()
 	p.stack = newStack(f)
+	p.frameless = len(f.Loops) == 0 && !slices.ContainsFunc(f.Reachable, func(b *ir.Block) bool { return slices.ContainsFunc(b.Instrs, isLanding) })
 	p.registers = p.allocateRegisters()
 	in.program.Functions = append(in.program.Functions, trace.Function{Name: p.functionName(), Position: p.home(), Slots: p.registers.count})
 	for _, b := range f.Reachable {
@@ -107,7 +110,7 @@ func (p *planner) planBlock(b *ir.Block) {
 	instrs := b.Instrs[len(b.Phis()):]
 	if b.Order == 0 {
 		instrs = instrs[len(p.stack.fixed):]
-		p.event(frame, trace.Step{Kind: trace.Call, A: p.id})
+		p.event(frame, trace.Step{Kind: trace.Call, Crossing: p.frameless, A: p.id})
 		p.receiveParams()
 		p.enterStack()
 	}
@@ -149,7 +152,7 @@ func (p *planner) planInstruction(v *ir.Value) {
 		p.charge(v)
 		p.leaveStack()
 		p.sendResult(v)
-		p.event("", trace.Step{Kind: trace.Return})
+		p.event("", trace.Step{Kind: trace.Return, Crossing: p.frameless})
 	default:
 		p.charge(v)
 	}
@@ -198,6 +201,10 @@ func (p *planner) edge(from, to *ir.Block) []trace.Step {
 		steps = append(steps, trace.Step{Kind: trace.Iter})
 	}
 	return steps
+}
+
+func isLanding(v *ir.Value) bool {
+	return v.Op == "landingpad" || v.IsCall() && strings.HasSuffix(plainName(v.Callee.Symbol()), "setjmp")
 }
 
 // land follows a setjmp or a landing pad, where control may arrive from deeper calls.

@@ -7,6 +7,15 @@ import (
 	"unsafe"
 )
 
+// Single returns the cell of an access that is, or can be made, exactly one piece, and else nil.
+func (m *Memory) Single(address, size uint64) *Cell {
+	tag := TagOf(size)
+	if c := m.Match(address, tag); c != nil {
+		return c
+	}
+	return m.Claim(address, tag)
+}
+
 // Claim makes a piece without history if no live piece touches its bytes,
 // and otherwise returns nil.
 func (m *Memory) Claim(address uint64, tag uint8) *Cell {
@@ -98,7 +107,7 @@ func (m *Memory) All(visit func(address, width uint64, c *Cell)) {
 // live visits the live pieces of a range that no piece straddles.
 func (m *Memory) live(address, end uint64, visit func(unsafe.Pointer, uint64, *Cell)) {
 	for address < end {
-		chunk := m.chunks[address>>chunkBits%chunkCount]
+		chunk := m.chunks.Chunk(address)
 		if chunk == nil {
 			address = (address | (chunkBytes - 1)) + 1
 			continue
@@ -120,7 +129,7 @@ func (m *Memory) live(address, end uint64, visit func(unsafe.Pointer, uint64, *C
 
 // cut halves the piece that straddles a boundary, if any, until none does.
 func (m *Memory) cut(boundary uint64) {
-	chunk := m.chunks[boundary>>chunkBits%chunkCount]
+	chunk := m.chunks.Chunk(boundary)
 	if boundary%8 == 0 || chunk == nil || *cover(chunk, boundary)&coverMask(boundary-1, 2) != coverMask(boundary-1, 2) {
 		return
 	}

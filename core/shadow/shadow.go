@@ -38,14 +38,14 @@ const (
 	chunkCount  = 1 << (addressBits - chunkBits)
 	// The padding keeps the eight cells of a word out of one cache set.
 	planeCells = chunkBytes/8 + 20
-	// A chunk starts with one bit for each byte: whether a live piece covers it.
+	// Before a chunk comes one bit for each byte: whether a live piece covers it.
 	coverBytes = chunkBytes / 8
 )
 
 // Memory maps addresses of 44 bits to cells. It lies outside Go's heap, and
 // must be closed.
 type Memory struct {
-	chunks    *[chunkCount]unsafe.Pointer
+	chunks    *Directory
 	cellBytes uintptr
 	mapped    []uint64 // the indexes of the chunks in use
 	regions   [][]byte
@@ -60,7 +60,7 @@ type Memory struct {
 // New returns an empty memory whose cells have the given size, at least a Cell's.
 func New(cellBytes uintptr) (*Memory, error) {
 	m := &Memory{cellBytes: cellBytes}
-	m.chunks = (*[chunkCount]unsafe.Pointer)(m.reserve(chunkCount * unsafe.Sizeof(uintptr(0))))
+	m.chunks = (*Directory)(m.reserve(chunkCount * unsafe.Sizeof(uintptr(0))))
 	return m, m.Err
 }
 
@@ -92,7 +92,7 @@ func TagOf(size uint64) uint8 {
 
 // Match returns the cell of the live piece with this address and tag, or nil.
 func (m *Memory) Match(address uint64, tag uint8) *Cell {
-	if chunk := m.chunks[address>>chunkBits%chunkCount]; chunk != nil {
+	if chunk := m.chunks.Chunk(address); chunk != nil {
 		if c := m.cell(chunk, address); uint8(c.A)&TagMask == tag {
 			return c
 		}
@@ -100,21 +100,36 @@ func (m *Memory) Match(address uint64, tag uint8) *Cell {
 	return nil
 }
 
+// A Directory holds each chunk's address, or nil for one that is unused. Hot
+// loops keep it in a register, and find cells by themselves.
+type Directory [chunkCount]unsafe.Pointer
+
+// Directory is valid until Close.
+func (m *Memory) Directory() *Directory { return m.chunks }
+
+// Chunk finds an address's chunk.
+func (d *Directory) Chunk(address uint64) unsafe.Pointer { return d[address>>chunkBits%chunkCount] }
+
+// CellIn finds an address's cell, live or not, in its chunk.
+func CellIn(chunk unsafe.Pointer, address uint64, cellBytes uintptr) *Cell {
+	return (*Cell)(unsafe.Add(chunk, uintptr(address%8*planeCells+address%chunkBytes/8)*cellBytes))
+}
+
 func (m *Memory) cell(chunk unsafe.Pointer, address uint64) *Cell {
-	return (*Cell)(unsafe.Add(chunk, coverBytes+uintptr(address%8*planeCells+address%chunkBytes/8)*m.cellBytes))
+	return CellIn(chunk, address, m.cellBytes)
 }
 
 // cover gives the bits of the 8-byte word that holds the address.
 func cover(chunk unsafe.Pointer, address uint64) *uint8 {
-	return (*uint8)(unsafe.Add(chunk, address%chunkBytes/8))
+	return (*uint8)(unsafe.Add(chunk, int(address%chunkBytes/8)-coverBytes))
 }
 
 // chunk maps the address's chunk if need be. It is nil only after an error.
 func (m *Memory) chunk(address uint64) unsafe.Pointer {
 	index := address >> chunkBits % chunkCount
 	if m.chunks[index] == nil && m.Err == nil {
-		if m.chunks[index] = m.reserve(coverBytes + 8*planeCells*m.cellBytes); m.Err == nil {
-			m.mapped = append(m.mapped, index)
+		if region := m.reserve(coverBytes + 8*planeCells*m.cellBytes); m.Err == nil {
+			m.chunks[index], m.mapped = unsafe.Add(region, coverBytes), append(m.mapped, index)
 		}
 	}
 	return m.chunks[index]

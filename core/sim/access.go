@@ -54,19 +54,10 @@ func detailFor(s Scenario, observer Observer) detail {
 
 func widen(cell *shadow.Cell) *history { return (*history)(unsafe.Pointer(cell)) }
 
-// single returns the cell of an access that is exactly one piece, or nil.
-func (c *Clock) single(address, size uint64) *shadow.Cell {
-	tag := shadow.TagOf(size)
-	if cell := c.memory.Match(address, tag); cell != nil {
-		return cell
-	}
-	return c.memory.Claim(address, tag)
-}
-
 // An access waits for all of its pieces before it stamps any.
 func (c *Clock) read(in *trace.Instruction, address uint64) {
 	site, size := in.A, c.nest.SizeOf(in)
-	if cell := c.single(address, size); cell != nil {
+	if cell := c.memory.Single(address, size); cell != nil {
 		c.waitForWrite(trace.Flow, cell, site, address)
 		c.stampRead(cell, site)
 		return
@@ -78,7 +69,7 @@ func (c *Clock) read(in *trace.Instruction, address uint64) {
 func (c *Clock) write(in *trace.Instruction, address uint64) {
 	site, size := in.A, c.nest.SizeOf(in)
 	waits := !c.program.Sites[site].Register
-	if cell := c.single(address, size); cell != nil {
+	if cell := c.memory.Single(address, size); cell != nil {
 		if waits {
 			c.beforeWrite(cell, site, address)
 		}

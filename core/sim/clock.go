@@ -57,6 +57,7 @@ type Clock struct {
 
 	whole     invocation // the program, as the outermost loop
 	loops     []invocation
+	quickLoop *invocation // the innermost, if the hot loop can begin its iterations
 	calls     []call
 	firstCall []int // by function: 1 + the index of the call that began its latest recursive loop
 	limited   processors
@@ -91,9 +92,9 @@ func (c *Clock) Close() { c.memory.Close() }
 // Result is valid after Finish.
 func (c *Clock) Result() Result { return c.result }
 
-// adapt tags each access that can take the short way through Consume.
 func (c *Clock) adapt(step trace.Step, in *trace.Instruction) bool {
-	if !c.scenario.Model.Adapt(c.program, in) || step.Crossing && c.scenario.Strategy&^Doacross == 0 {
+	observed := c.observer != nil && (step.Kind == trace.Call || step.Kind == trace.Return)
+	if !c.scenario.Model.Adapt(c.program, in) || step.Crossing && c.scenario.Strategy&^Doacross == 0 && !observed {
 		return false
 	}
 	switch in.Kind {
@@ -101,16 +102,8 @@ func (c *Clock) adapt(step trace.Step, in *trace.Instruction) bool {
 		return false
 	case trace.Read, trace.Write, trace.Release, trace.Use:
 		c.drops[in.A] = c.dropsAt(in.A)
-		in.Tag = shadow.NoTag
-		if c.detail != timesOnly || len(c.drops[in.A]) > 0 {
-			break
-		}
-		if in.Kind == trace.Use {
-			in.Tag = 0
-		} else if !c.program.Sites[in.A].Register {
-			in.Tag = shadow.TagOf(uint64(in.B))
-		}
 	}
+	c.admit(in)
 	return true
 }
 
@@ -124,62 +117,10 @@ func (c *Clock) dropsAt(site uint32) []*Drop {
 	return drops
 }
 
-// Consume is the hot loop. It handles the common steps where nothing is
-// dropped and the access matches a piece; the rest goes through step.
+// Consume implements trace.Sink.
 func (c *Clock) Consume(events []trace.Event) error {
-	for _, event := range events {
-		for pc := c.code.Start(event); ; pc++ {
-			in := &c.code.Instructions[pc]
-			c.sequential += in.Ticks
-			now := c.now.time + in.Ticks
-			c.now.time = now
-			switch in.Kind {
-			case trace.Read:
-				if cell := c.memory.Match(event.Payload(), in.Tag); cell != nil {
-					now = max(now, cell.A>>shadow.TagBits)
-					c.now.time, cell.B = now, max(now, cell.B&c.earlierReads)
-				} else {
-					c.read(in, event.Payload())
-				}
-			case trace.Write:
-				if cell := c.memory.Match(event.Payload(), in.Tag); cell != nil {
-					now = max(now, cell.A>>shadow.TagBits, cell.B)
-					c.now.time, cell.A, cell.B = now, now<<shadow.TagBits|uint64(in.Tag), 0
-				} else {
-					c.write(in, event.Payload())
-				}
-			case trace.Iter:
-				if !c.nest.InLoop() {
-					return trace.ErrCorrupt
-				}
-				c.Iterate()
-			case trace.Use:
-				if slot := &c.slots[c.nest.Base+in.B]; in.Tag == 0 {
-					c.now.time = max(now, slot.time)
-				} else {
-					c.wait(trace.Flow, slot, in.A, 0)
-				}
-			case trace.Define:
-				slot := &c.slots[c.nest.Base+in.B]
-				slot.time, slot.mark, slot.stamp, slot.site = now, c.now.mark, c.stamp, in.A
-			case trace.Copy:
-				c.slots[c.nest.Base+in.B] = c.slots[c.nest.Base+in.A]
-			case trace.Work:
-			case trace.Untranslated:
-				start, err := c.code.Translate(event)
-				if err != nil {
-					return err
-				}
-				pc = start - 1
-			default:
-				if err := c.step(in, event.Payload()); err != nil {
-					return err
-				}
-			}
-			if in.Last {
-				break
-			}
-		}
+	if err := c.code.Run(events, c.hot, c.step); err != nil {
+		return err
 	}
 	if max(c.sequential, c.now.time, c.whole.finish.time) >= maxTime {
 		return errors.New("the simulated time has passed 2^60 ticks; lower the costs or the input")
@@ -188,7 +129,18 @@ func (c *Clock) Consume(events []trace.Event) error {
 }
 
 func (c *Clock) step(in *trace.Instruction, payload uint64) error {
+	c.work(in.Ticks)
 	switch in.Kind {
+	case trace.Read:
+		c.read(in, payload)
+	case trace.Write:
+		c.write(in, payload)
+	case trace.Use:
+		c.wait(trace.Flow, &c.slots[c.nest.Base+in.B], in.A, 0)
+	case trace.Define:
+		c.slots[c.nest.Base+in.B] = origin{c.now, c.stamp, in.A}
+	case trace.Copy:
+		c.slots[c.nest.Base+in.B] = c.slots[c.nest.Base+in.A]
 	case trace.Clear:
 		c.slots[c.nest.Base+in.B] = origin{}
 	case trace.Send:

@@ -33,16 +33,21 @@ func (c *Clock) beginOwnTime(l *invocation) {
 	c.result.Loops[l.loop].open++
 }
 
-func (c *Clock) endOwnIteration(l *invocation) {
-	now := c.ownNow()
-	ticks := now - l.own.atIteration
-	l.own.atIteration, l.own.longest = now, max(l.own.longest, ticks)
+// endOwnIteration takes the own time, the parallel time, and what it cost to start the iteration.
+func (l *invocation) endOwnIteration(own, now, taskCost Tick) {
+	ticks := own - l.own.atIteration
+	l.own.atIteration, l.own.longest = own, max(l.own.longest, ticks)
 	if l.iterations <= 1 {
-		if l.parallel && l.iterations == 1 {
-			ticks += c.scenario.TaskCost
-		}
-		l.own.ready = c.now.time - min(ticks, c.now.time)
+		l.own.ready = now - min(ticks+taskCost, now)
 	}
+}
+
+func (c *Clock) endOwnIteration(l *invocation) {
+	var taskCost Tick
+	if l.parallel && l.iterations > 0 {
+		taskCost = c.scenario.TaskCost
+	}
+	l.endOwnIteration(c.ownNow(), c.now.time, taskCost)
 }
 
 func (c *Clock) endOwnTime(l *invocation, finish Tick) {

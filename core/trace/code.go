@@ -2,16 +2,14 @@ package trace
 
 import (
 	"errors"
+	"slices"
+	"unsafe"
 
 	"github.com/headroom/headroom/core/machine"
 )
 
 // ErrCorrupt reports events that no run of the program could have produced.
 var ErrCorrupt = errors.New("the events do not fit the program")
-
-// Untranslated is the kind of the instruction that stands for every op that a
-// Code has not met yet.
-const Untranslated = kindCount
 
 // An Instruction is a Step made ready for one sink: the work before it is
 // priced and folded in.
@@ -20,17 +18,24 @@ type Instruction struct {
 	A, B  uint32
 	Kind  Kind
 	Last  bool // of its op
-	// Tag and Hints are the sink's own.
+	// The rest is the sink's own. Quick is the kind that its hot loop goes by.
+	Quick Kind
 	Tag   uint8
 	Hints [2]uint32
+}
+
+// Slow is the Quick of an instruction that no hot loop takes.
+const Slow = kindCount
+
+// Next gives the following instruction of an op, which this must not be the last of.
+func (in *Instruction) Next() *Instruction {
+	return (*Instruction)(unsafe.Add(unsafe.Pointer(in), unsafe.Sizeof(*in)))
 }
 
 // Code is a program as one sink interprets it. Ops are translated when they
 // first occur, so a sink pays only for the code that ran.
 type Code struct {
-	Instructions []Instruction
-
-	start   []uint32
+	first   []*Instruction // by op
 	program *Program
 	machine *machine.Machine
 	adapt   func(Step, *Instruction) bool
@@ -39,30 +44,26 @@ type Code struct {
 // NewCode prepares a translation. Adapt sees each step but Work, may change
 // its instruction, and says whether to keep it. Without a machine, work is free.
 func NewCode(p *Program, m *machine.Machine, adapt func(Step, *Instruction) bool) Code {
-	return Code{
-		Instructions: []Instruction{{Kind: Untranslated}},
-		start:        make([]uint32, len(p.Ops)),
-		program:      p,
-		machine:      m,
-		adapt:        adapt,
-	}
+	return Code{first: slices.Repeat([]*Instruction{&untranslated}, len(p.Ops)), program: p, machine: m, adapt: adapt}
 }
 
-// Start gives the index of an event's first instruction.
-func (c *Code) Start(e Event) uint32 {
-	if op := e.Op(); uint(op) < uint(len(c.start)) {
-		return c.start[op]
+// First gives an event's first instruction. For an op that has not been
+// translated, that is one which no hot loop takes.
+func (c *Code) First(e Event) *Instruction {
+	if op := uint(e.Op()); op < uint(len(c.first)) {
+		return c.first[op]
 	}
-	return 0
+	return &untranslated
 }
 
-// Translate appends the instructions of an event's op, and gives their index.
-func (c *Code) Translate(e Event) (uint32, error) {
-	op := e.Op()
-	if op == 0 || int(op) >= len(c.start) {
-		return 0, ErrCorrupt
+var untranslated = Instruction{Quick: Slow}
+
+func (c *Code) translate(op uint32) (*Instruction, error) {
+	if op == 0 || int(op) >= len(c.first) {
+		return nil, ErrCorrupt
 	}
-	start, ticks := len(c.Instructions), uint64(0)
+	var code []Instruction
+	var ticks uint64
 	for _, step := range c.program.Ops[op] {
 		if step.Kind == Work {
 			if c.machine != nil {
@@ -70,36 +71,55 @@ func (c *Code) Translate(e Event) (uint32, error) {
 			}
 			continue
 		}
-		in := Instruction{Ticks: ticks, Kind: step.Kind, A: step.A, B: step.B}
-		if c.adapt(step, &in) {
-			c.Instructions, ticks = append(c.Instructions, in), 0
+		code = append(code, Instruction{Ticks: ticks, Kind: step.Kind, Quick: Slow, A: step.A, B: step.B})
+		if c.adapt(step, &code[len(code)-1]) {
+			ticks = 0
+		} else {
+			code = code[:len(code)-1]
 		}
 	}
-	if ticks > 0 || len(c.Instructions) == start {
-		c.Instructions = append(c.Instructions, Instruction{Kind: Work, Ticks: ticks})
+	if ticks > 0 || len(code) == 0 {
+		code = append(code, Instruction{Kind: Work, Quick: Work, Ticks: ticks})
 	}
-	c.Instructions[len(c.Instructions)-1].Last = true
-	c.start[op] = uint32(start)
-	return uint32(start), nil
+	code[len(code)-1].Last = true
+	c.first[op] = &code[0]
+	return &code[0], nil
 }
 
-// Interpret passes each instruction of each event to step. The sinks that every
-// question needs have this loop written out, with their common cases inside it.
-func (c *Code) Interpret(events []Event, step func(in *Instruction, payload uint64) error) (err error) {
-	for _, event := range events {
-		pc := c.Start(event)
-		if pc == 0 {
-			if pc, err = c.Translate(event); err != nil {
+// A HotLoop carries out instructions from the given one of events[at] on, for
+// as long as they are common ones. It returns the one that it stopped before,
+// or len(events).
+//
+// Go keeps values in registers only in a function that calls nothing, which
+// is why sinks have one of these beside their general step.
+type HotLoop func(events []Event, at int, in *Instruction) (int, *Instruction)
+
+// Run carries out the events with a hot loop, which may be nil, and with step for all that it leaves.
+func (c *Code) Run(events []Event, hot HotLoop, step func(in *Instruction, payload uint64) error) (err error) {
+	for at := 0; at < len(events); at++ {
+		for in := c.First(events[at]); ; in = in.Next() {
+			if hot != nil && in.Quick != Slow {
+				if at, in = hot(events, at, in); at == len(events) {
+					return nil
+				}
+			}
+			if in == &untranslated {
+				if in, err = c.translate(events[at].Op()); err != nil {
+					return err
+				}
+			}
+			if err := step(in, events[at].Payload()); err != nil {
 				return err
 			}
-		}
-		for last := false; !last; pc++ {
-			in := &c.Instructions[pc]
-			if err := step(in, event.Payload()); err != nil {
-				return err
+			if in.Last {
+				break
 			}
-			last = in.Last
 		}
 	}
 	return nil
+}
+
+// Interpret passes each instruction of each event to step.
+func (c *Code) Interpret(events []Event, step func(in *Instruction, payload uint64) error) error {
+	return c.Run(events, nil, step)
 }

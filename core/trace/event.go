@@ -84,8 +84,9 @@ const (
 // A Step is one static action.
 type Step struct {
 	Kind Kind
-	// Crossing marks register traffic that no loop carries. It matters only
-	// where the clock can move back at a call or at the start of a loop.
+	// Crossing marks register traffic that no loop carries, and the calls of
+	// functions that have no loops. It matters only where the clock can move
+	// back at a call or at the start of a loop.
 	Crossing bool
 	A, B     uint32
 }
