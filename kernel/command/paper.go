@@ -1,6 +1,240 @@
 package command
 
-import "context"
+// This file has the one list of the papers' tables and figures, which feeds
+// table, figure and report paper. A new one is one entry.
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/headroom/headroom/core/analysis"
+	"github.com/headroom/headroom/core/larus"
+	"github.com/headroom/headroom/core/spell"
+	"github.com/headroom/headroom/core/trace"
+	"github.com/headroom/headroom/reports"
+	"github.com/headroom/headroom/reports/doc"
+)
+
+// An exhibit is a table or a figure of a paper.
+type exhibit struct {
+	// command is "table" or "figure". The name begins with the paper's, up to a hyphen.
+	command, name string
+	title         string
+	// reading says how to read it.
+	reading string
+	maker
+}
+
+// A maker is how an exhibit is computed.
+type maker struct {
+	// questions are put to each program along with those of the other exhibits, so that it runs once.
+	questions []analysis.Question
+	// flags are those of its command's own that it heeds.
+	flags []string
+	make  func(context.Context, *bench) (*content, error)
+}
+
+// The content of an exhibit is its JSON and its blocks. Extra blocks are left off a screen.
+type content struct {
+	json          any
+	blocks, extra []doc.Block
+}
+
+// exhibits are in the order of their papers.
+var exhibits = []exhibit{
+	{"table", "larus-1", "Table 1: the programs", "A tick is a cycle of the machine, and every speedup divides these ticks by a parallel time.", sizeTable},
+	{"table", "larus-2", "Table 2: doacross", "Every iteration has a processor and waits only for its data. The gains in later tables are over these speedups.", speedupTable(larus.Table2)},
+	{"table", "larus-3", "Table 3: no carried dependences", "No optimization of doacross loops can gain more than this.", speedupTable(larus.Table3)},
+	{"table", "larus-4", "Table 4: without flow, anti- or output dependences", "A gain near 1 means that the other two kinds still hold the loops back.", speedupTable(larus.Table4)},
+	{"table", "larus-5", "Table 5: renaming", "Anti- and output dependences are both dropped, as if every write had fresh storage.", speedupTable(larus.Table5)},
+	{"table", "larus-6", "Table 6: by kind of reference", "A conflict is dropped if its second access goes through a variable or plain pointer, or else if it is to an element of an array or struct.", speedupTable(larus.Table6)},
+	{"table", "larus-7", "Table 7: by lifetime of object", "A conflict is dropped if it is over the stack or heap (dynamic), or else if it is over a static object.", speedupTable(larus.Table7)},
+	{"table", "larus-8", "Table 8: recursive loops", "Recursive calls overlap as iterations do. A gain of 1 means that recursion adds nothing to the loops.", speedupTable(larus.Table8)},
+	{"table", "larus-9", "Table 9: dataflow loops", "An inner loop starts with the loop around it, so loops that follow each other overlap.", speedupTable(larus.Table9)},
+	{"table", "larus-renaming", "Section 5.1.1: dataflow loops with renaming", "The gain is over Table 9. The paper prints no figures, but reports a much larger gain than Table 5's.", speedupTable(larus.Renaming)},
+	{"table", "larus-10", "Table 10: parallel calls", "The stretches between calls and returns overlap, and loops run in sequence. The 1990 model misses arguments and results, which travel in registers.", speedupTable(larus.Table10)},
+	{"figure", "larus-1", "Figure 1: the loop nest and the conflict table", "An access looks up its location's last write and read. If one lies in an ended iteration of an open loop, that loop carries the dependence.", stateFigure},
+	{"figure", "larus-2", "Figure 2: doacross scheduling", "All iterations start together. An arrow runs from an access to the one that had to wait for it, and the loop ends with its last iteration.", doacrossFigure},
+	{"figure", "larus-3", "Figure 3: references after loop interchange", "The trace goes row by row, and the interchanged nest column by column. Deferred references have yet to be traced, and ignored ones have been traced too early.", spaceFigure},
+	{"figure", "larus-4", "Figure 4: overlapped segments", "Every call and return begins a segment. All start together, and each waits only for its data.", segmentsFigure},
+}
+
+func (e *exhibit) paper() string {
+	paper, _, _ := strings.Cut(e.name, "-")
+	return paper
+}
+
+func (e *exhibit) line() string { return "headroom " + e.command + " " + e.name }
+
+func (e *exhibit) anchor() doc.Anchor { return doc.Anchor(e.command + " " + e.name) }
+
+// exhibitNames lists what a command takes as its NAME: each paper, then its exhibits.
+func exhibitNames(command string) (names []string) {
+	for _, e := range exhibits {
+		if e.command != command {
+			continue
+		}
+		if !slices.Contains(names, e.paper()) {
+			names = append(names, e.paper())
+		}
+		names = append(names, e.name)
+	}
+	return names
+}
+
+func findExhibits(command, name string) ([]exhibit, error) {
+	found := slices.DeleteFunc(slices.Clone(exhibits), func(e exhibit) bool { return e.command != command || e.name != name && e.paper() != name })
+	if len(found) > 0 {
+		return found, nil
+	}
+	names := exhibitNames(command)
+	hint := spell.Hint(name, names)
+	if numbered := slices.IndexFunc(names, func(n string) bool { return strings.HasSuffix(n, "-"+name) }); numbered >= 0 {
+		hint = "; did you mean " + names[numbered] + "?"
+	} else if !strings.HasSuffix(hint, "?") {
+		hint = fmt.Sprintf("; its name comes before any program, and headroom %s lists the names", command)
+	}
+	return nil, fmt.Errorf("there is no %s %q%s", command, name, hint)
+}
+
+func listExhibits(command string) *Result {
+	type entry struct {
+		Name  string `json:"name"`
+		Title string `json:"title"`
+	}
+	var entries []entry
+	table := doc.NewTable(doc.CodeColumn("name"), doc.TextColumn("in the paper"))
+	for _, name := range exhibitNames(command) {
+		found, _ := findExhibits(command, name) // it has just been listed
+		title := found[0].title
+		if name != found[0].name {
+			title = "Every " + command + " of that paper"
+		}
+		entries = append(entries, entry{name, title})
+		table.Add(doc.Str(name), doc.Str(title))
+	}
+	usage := doc.Code("headroom " + command + " NAME").Plain(" makes one from bundled programs; add a PROGRAM to use your own.")
+	return &Result{JSON: map[string][]entry{command + "s": entries}, Document: always(doc.New("", table, usage))}
+}
+
+// A bench makes exhibits, and shares the runs of programs among them.
+type bench struct {
+	call  *Call
+	asked []exhibit
+	// program is the user's, or empty for the bundled ones.
+	program []string
+	// bundledArgs gives a bundled program other arguments than its defaults.
+	bundledArgs map[string][]string
+	figureFlags
+
+	opened []*analysis.Subject
+	runs   []*larus.Run
+	// speedups are the rows of all the tables made so far.
+	speedups []larus.Row
+	drawn    *analysis.Subject
+}
+
+// newBench reads NAME and PROGRAM from a call that has operands.
+func newBench(command string, call *Call) (*bench, error) {
+	asked, err := findExhibits(command, call.Operands[0])
+	b := &bench{call: call, asked: asked, program: call.Operands[1:]}
+	if err == nil && len(b.program) == 0 && (len(call.Args) > 0 || call.program.stdin != "" || call.program.stdout != "") {
+		err = fmt.Errorf("arguments, --stdin and --stdout need a program; name one after %s", call.Operands[0])
+	}
+	return b, err
+}
+
+// open opens the user's program, or else the bundled one.
+func (b *bench) open(ctx context.Context, bundled string) (*analysis.Subject, error) {
+	program, args := b.program, b.call.Args
+	if len(program) == 0 {
+		program, args = []string{bundled}, b.bundledArgs[bundled]
+	}
+	subject, err := b.call.SubjectOf(ctx, program, args)
+	if err == nil {
+		b.opened = append(b.opened, subject)
+	}
+	return subject, err
+}
+
+type exhibitsJSON struct {
+	Tables  []exhibitJSON `json:"tables,omitempty"`
+	Figures []exhibitJSON `json:"figures,omitempty"`
+	Runs    []runJSON     `json:"runs"`
+}
+
+type exhibitJSON struct {
+	Name  string `json:"name"`
+	Title string `json:"title"`
+	Data  any    `json:"data"`
+}
+
+type runJSON struct {
+	Program string `json:"program"`
+	trace.Outcome
+}
+
+// result makes every exhibit that was asked for. Several stand under a title, each with its command.
+func (b *bench) result(ctx context.Context, title string) (*Result, error) {
+	var all exhibitsJSON
+	contents := make([]*content, len(b.asked))
+	for i, e := range b.asked {
+		var err error
+		if contents[i], err = e.make(ctx, b); err != nil {
+			return nil, err
+		}
+		list := &all.Tables
+		if e.command == "figure" {
+			list = &all.Figures
+		}
+		*list = append(*list, exhibitJSON{e.name, e.title, contents[i].json})
+	}
+	for _, subject := range b.opened {
+		all.Runs = append(all.Runs, runJSON{subject.Program.Name, subject.Outcome})
+	}
+	return &Result{JSON: all, Document: func(brief bool) *doc.Document { return b.document(title, contents, brief) }}, nil
+}
+
+func (b *bench) document(title string, contents []*content, brief bool) *doc.Document {
+	d := doc.New(title)
+	if len(b.runs) > 0 {
+		d.Add(reports.LarusCaveat(b.runs))
+	}
+	for i, e := range b.asked {
+		blocks := slices.Concat([]doc.Block{doc.Plain(e.reading)}, contents[i].blocks)
+		if !brief {
+			blocks = append(blocks, contents[i].extra...)
+		}
+		if len(b.asked) == 1 {
+			return doc.New(e.title, append(blocks, d.Blocks...)...)
+		}
+		if len(b.program) == 0 {
+			blocks = append(blocks, doc.Plain("Made by ").Code(e.line()).Plain("."))
+		}
+		d.Add(doc.Section{Title: e.title, Anchor: e.anchor(), Blocks: blocks})
+	}
+	return d
+}
 
 // paperReport is the answer of "report paper".
-func paperReport(context.Context, *Call) (*Result, error) { return nil, errUnfinished }
+func paperReport(ctx context.Context, call *Call) (*Result, error) {
+	return (&bench{call: call, asked: exhibits}).report(ctx)
+}
+
+func (b *bench) report(ctx context.Context) (*Result, error) {
+	result, err := b.result(ctx, "Larus 1990, measured again")
+	if err != nil {
+		return nil, err
+	}
+	body := result.Document
+	result.Document = func(brief bool) *doc.Document {
+		d := body(brief)
+		opening := doc.Plain("Every table and figure of James R. Larus, ").Emphasis("Predicting the Effects of Optimization on Parallel Programs").
+			Plain(" (University of Wisconsin–Madison, Technical Report 953, 1990), from one run of each program. Add your own program to any command below.")
+		d.Blocks = slices.Insert(d.Blocks, 0, doc.Block(opening))
+		return d
+	}
+	return result, nil
+}

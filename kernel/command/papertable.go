@@ -1,3 +1,96 @@
 package command
 
-var tableCommand = unfinished("table")
+// This file has the table command, and makes the 1990 paper's tables.
+
+import (
+	"context"
+
+	"github.com/headroom/headroom/core/analysis"
+	"github.com/headroom/headroom/core/larus"
+	"github.com/headroom/headroom/notebooks/programs"
+	"github.com/headroom/headroom/reports"
+	"github.com/headroom/headroom/reports/doc"
+)
+
+var tableCommand = Command{
+	Name:     "table",
+	Operands: "NAME",
+	Summary:  "A paper's table, on the bundled programs or yours",
+	Help: "Sets the figures that the paper prints beside ours, under the `1990` model and the `exact` one. " +
+		"Without a PROGRAM it runs six bundled stand-ins for the paper's programs. Each program runs once.\n\n" +
+		"`larus` makes every table of the 1990 paper, and no NAME lists them.",
+	Example:      "table\ntable larus-2\ntable larus-4 tour\ntable larus -o tables.html",
+	TakesProgram: true,
+	Setup:        withoutFlags(makeTables),
+}
+
+func makeTables(ctx context.Context, call *Call) (*Result, error) {
+	if len(call.Operands) == 0 {
+		return listExhibits("table"), nil
+	}
+	b, err := newBench("table", call)
+	if err != nil {
+		return nil, err
+	}
+	result, err := b.result(ctx, "The paper's tables")
+	if err == nil && len(b.asked) > 1 && (call.output.csv || extensionOf(call.output.file) == ".csv") {
+		result.Document = always(doc.New("", reports.LarusSpeedups(b.speedups))) // CSV holds one table
+	}
+	return result, err
+}
+
+var sizeTable = maker{make: func(ctx context.Context, b *bench) (*content, error) {
+	if err := b.measure(ctx); err != nil {
+		return nil, err
+	}
+	sizes := larus.Sizes(b.runs)
+	return &content{json: sizes, blocks: []doc.Block{reports.LarusSizes(sizes)}}, nil
+}}
+
+func speedupTable(table larus.Table) maker {
+	return maker{questions: table.Questions(), make: func(ctx context.Context, b *bench) (*content, error) {
+		if err := b.measure(ctx); err != nil {
+			return nil, err
+		}
+		rows := table.Rows(b.runs)
+		b.speedups = append(b.speedups, rows...)
+		return &content{json: rows, blocks: []doc.Block{reports.LarusSpeedups(rows)}, extra: reports.LarusCharts(rows)}, nil
+	}}
+}
+
+// measure runs the programs, unless an earlier table has.
+func (b *bench) measure(ctx context.Context) error {
+	if b.runs != nil {
+		return nil
+	}
+	var questions []analysis.Question
+	for _, e := range b.asked {
+		questions = append(questions, e.questions...)
+	}
+	for _, program := range b.measured() {
+		subject, err := b.open(ctx, program.Name)
+		if err != nil {
+			return err
+		}
+		run, err := larus.Measure(ctx, subject, program.StandsFor, questions)
+		if err != nil {
+			return err
+		}
+		b.runs = append(b.runs, run)
+	}
+	return nil
+}
+
+// measured lists the stand-ins, or else has one entry for the user's program, which is empty unless that is bundled.
+func (b *bench) measured() (list []programs.Program) {
+	if len(b.program) > 0 {
+		bundled, _ := programs.Lookup(b.program[0])
+		return []programs.Program{bundled}
+	}
+	for _, program := range programs.All() {
+		if program.StandsFor != "" {
+			list = append(list, program)
+		}
+	}
+	return list
+}

@@ -1,5 +1,5 @@
 // Package programs holds the C programs that come with headroom: stand-ins for the six that
-// Larus measured in 1990, and a short tour for the demo.
+// Larus measured in 1990, a short tour for the demo, and a sketch for the paper's figures.
 //
 // The stand-ins are of the same kinds as the paper's programs and run for about as long, but
 // share no code with them. Every program is one C11 file that needs only libc and libm, reads
@@ -66,9 +66,14 @@ var table = []Program{
 		Summary:  "a short image pipeline with doall, reduction, rename and doacross loops",
 		Argument: "rows of the image (default 100)",
 	},
+	{
+		Name:     "sketch",
+		Summary:  "a nest, a loop and two calls, small enough for the paper's figures",
+		Argument: "rows of the nest (default 7)",
+	},
 }
 
-// All returns the six stand-ins in the paper's order, then the tour.
+// All returns the six stand-ins in the paper's order, then the others.
 func All() []Program {
 	return slices.Clone(table)
 }

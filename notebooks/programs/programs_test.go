@@ -26,6 +26,8 @@ var answers = map[string]struct{ atDefault, otherSize, atOtherSize string }{
 	// What NetworkX's network simplex finds on the same networks.
 	"flow": {"minimum cost 2127121\n", "40", "minimum cost 406597\n"},
 	"tour": {"256 x 100 pixels", "7", "256 x 7 pixels"},
+	// 14 choose 6, and 9 choose 1.
+	"sketch": {"3003 paths", "2", "9 paths"},
 }
 
 // The determinant of the Pei matrix is its order plus one.
@@ -80,7 +82,7 @@ func TestStandInsFollowThePaper(t *testing.T) {
 	for _, program := range All() {
 		got = append(got, program.StandsFor)
 	}
-	want := []string{"gcc", "xlisp", "espresso", "sgefa", "dcgc", "costScale", ""}
+	want := []string{"gcc", "xlisp", "espresso", "sgefa", "dcgc", "costScale", "", ""}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
