@@ -30,7 +30,7 @@ type checkup struct {
 	OK       bool   `json:"ok"`
 	Detail   string `json:"detail"`
 
-	run func(context.Context, *Session) (string, error)
+	run func(context.Context, *Call) (string, error)
 }
 
 func doctor(ctx context.Context, call *Call) (*Result, error) {
@@ -44,7 +44,7 @@ func doctor(ctx context.Context, call *Call) (*Result, error) {
 	table := doc.NewTable(doc.TextColumn("check"), doc.TextColumn("state"), doc.TextColumn("detail"))
 	for i := range checks {
 		c, state := &checks[i], doc.Badge("ok", tone.Good)
-		detail, err := c.run(ctx, call.Session)
+		detail, err := c.run(ctx, call)
 		if c.OK, c.Detail = err == nil, detail; err != nil {
 			c.Detail, state = err.Error(), doc.Badge("absent", tone.Neutral)
 		}
@@ -59,8 +59,8 @@ func doctor(ctx context.Context, call *Call) (*Result, error) {
 	return result, nil
 }
 
-func checkLLVM(ctx context.Context, s *Session) (string, error) {
-	tools, err := s.toolchain(ctx)
+func checkLLVM(ctx context.Context, call *Call) (string, error) {
+	tools, err := call.Session.toolchain(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -73,11 +73,11 @@ int main(void) {
   for (int i = 1; i < 9; i++) a[i] = a[i - 1];
 }`
 
-func checkTracing(ctx context.Context, s *Session) (string, error) {
-	if s.tools == nil {
+func checkTracing(ctx context.Context, call *Call) (string, error) {
+	if call.Session.tools == nil {
 		return "", errors.New("it needs LLVM")
 	}
-	executable, err := s.build(ctx, tracer.Recipe{Name: "probe", Texts: map[string]string{"probe.c": probe}})
+	executable, err := call.build(ctx, tracer.Recipe{Name: "probe", Texts: map[string]string{"probe.c": probe}})
 	if err != nil {
 		return "", err
 	}
@@ -95,14 +95,16 @@ func checkTracing(ctx context.Context, s *Session) (string, error) {
 	return "a small program was built, traced and judged rightly", nil
 }
 
-func checkCharts(context.Context, *Session) (string, error) {
+var errNoCharts = errors.New("this build has no ECharts, so charts are still pictures; make build includes it")
+
+func checkCharts(context.Context, *Call) (string, error) {
 	if render.ECharts() == nil {
-		return "", errors.New("this build has no ECharts, so pages show still pictures; make build includes it")
+		return "", errNoCharts
 	}
 	return "ECharts is built in", nil
 }
 
-func checkJupyter(context.Context, *Session) (string, error) {
+func checkJupyter(context.Context, *Call) (string, error) {
 	path, err := exec.LookPath("jupyter")
 	if err != nil {
 		return "", errors.New("only notebooks need it; make lab sets it up")

@@ -77,7 +77,7 @@ func Version() string {
 	return version
 }
 
-var versionCommand = Command{Name: "version", Summary: "Print headroom's version", Example: "version", Setup: withoutFlags(showVersion)}
+var versionCommand = Command{Name: "version", Summary: "Print headroom's version", Example: "version", Tableless: true, Setup: withoutFlags(showVersion)}
 
 func showVersion(context.Context, *Call) (*Result, error) {
 	v := struct {

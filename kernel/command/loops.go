@@ -37,7 +37,6 @@ type loopsJSON struct {
 func setUpLoops(flags *pflag.FlagSet) Action {
 	var model trace.Model
 	modelFlag(flags, &model)
-	all := flags.Bool("all", false, "show every loop and dependence; JSON, CSV and files always do")
 	recursive := flags.Bool("recursive", false, "list recursive functions instead, with their work, span and what serializes them")
 	return func(ctx context.Context, call *Call) (*Result, error) {
 		subject, err := call.Subject(ctx)
@@ -45,7 +44,7 @@ func setUpLoops(flags *pflag.FlagSet) Action {
 			return nil, err
 		}
 		if *recursive {
-			return recursiveFunctions(ctx, subject, model, *all)
+			return recursiveFunctions(ctx, subject, model, false)
 		}
 		profile, err := subject.Profile(ctx, model)
 		if err != nil {
@@ -54,7 +53,7 @@ func setUpLoops(flags *pflag.FlagSet) Action {
 		loops := profile.Loops()
 		return &Result{
 			JSON:     loopsJSON{subject.Program.Name, trace.ModelNames[model], profile.Census.Ticks, profile.Doacross.Speedup(), subject.Outcome, loops},
-			Document: func(brief bool) *doc.Document { return reports.Loops(profile, loops, brief && !*all) },
+			Document: func(brief bool) *doc.Document { return reports.Loops(profile, loops, brief) },
 		}, nil
 	}
 }

@@ -3,6 +3,7 @@ package command
 // This file sends a result where the flags say: to the screen, as JSON or CSV, or to a file.
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -63,7 +64,7 @@ func (c *Call) present(result *Result) error {
 		if o.file != "" {
 			return c.Screen.Show(doc.New("", append(notices, doc.Plain("Wrote ").Code(o.file))...))
 		}
-		return c.Screen.Show(c.document(result, true))
+		return c.show(result)
 	}
 	for _, notice := range notices {
 		if n, ok := notice.(doc.Notice); ok {
@@ -71,22 +72,43 @@ func (c *Call) present(result *Result) error {
 		}
 	}
 	if o.json {
-		return writeJSON(c.Screen.Text(), result)
+		return c.writeJSON(c.Screen.Text(), result)
 	}
-	return render.CSV(c.Screen.Text(), result.Document(false))
+	return c.write(c.Screen.Text(), result, render.CSV)
+}
+
+func (c *Call) show(result *Result) error {
+	d, err := c.document(result, true)
+	if err != nil {
+		return err
+	}
+	if n := c.Session.notebook; n != nil && !result.unrecorded && !c.wrote {
+		n.shown.add(quoted(c.Line), d)
+	}
+	return c.Screen.Show(d)
+}
+
+func (c *Call) write(w io.Writer, result *Result, renderer render.Renderer) error {
+	d, err := c.document(result, false)
+	if err != nil {
+		return err
+	}
+	return renderer(w, d)
 }
 
 func (c *Call) save(result *Result, name string) error {
-	write := func(w io.Writer, _ *doc.Document) error { return writeJSON(w, result) }
-	if extensionOf(name) != ".json" {
-		write, _ = render.ForFile(name) // checked already
-	}
 	file, err := pendingFile(name)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = file.Cleanup() }()
-	if err := write(file, c.document(result, false)); err != nil {
+	if extensionOf(name) == ".json" {
+		err = c.writeJSON(file, result)
+	} else {
+		renderer, _ := render.ForFile(name) // checked already
+		err = c.write(file, result, renderer)
+	}
+	if err != nil {
 		return err
 	}
 	return file.CloseAtomicallyReplace()
@@ -102,6 +124,7 @@ func pendingFile(name string) (*renameio.PendingFile, error) {
 
 // Create opens a file that appears, whole, only if the command succeeds. A device or a pipe is written directly.
 func (c *Call) Create(name string) (io.Writer, error) {
+	c.wrote = true
 	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
 		device, err := os.OpenFile(name, os.O_WRONLY, 0)
 		if err != nil {
@@ -118,11 +141,17 @@ func (c *Call) Create(name string) (io.Writer, error) {
 	return file.File, nil
 }
 
-func writeJSON(w io.Writer, result *Result) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(result.JSON)
+func (c *Call) writeJSON(w io.Writer, result *Result) error {
+	compact, err := c.view.json(result, c.subjects)
+	if err != nil {
+		return err
+	}
+	var text bytes.Buffer
+	if err := json.Indent(&text, compact, "", "  "); err != nil {
+		return err
+	}
+	_, err = text.WriteTo(w)
+	return err
 }
 
 // notices say what was wrong with the runs behind an answer.
@@ -133,17 +162,24 @@ func (c *Call) notices() (blocks []doc.Block) {
 	return blocks
 }
 
-func (c *Call) document(result *Result, brief bool) *doc.Document {
-	d := result.Document(brief)
+func (c *Call) document(result *Result, brief bool) (*doc.Document, error) {
+	d, err := c.view.document(result, brief, c.subjects)
+	if err != nil {
+		return nil, err
+	}
 	d.Blocks = slices.Concat(c.notices(), d.Blocks)
-	d.Provenance = doc.Facts{}.With("Command", doc.Code("headroom "+quoted(c.Line))).With("headroom", doc.Plain(Version()))
+	d.Provenance = doc.Facts{}.With("Command", doc.Code("headroom "+quoted(c.Line)))
+	if c.defaulted {
+		d.Provenance = d.Provenance.With("Program", doc.Code(quoted(c.Session.notebook.last.words())))
+	}
+	d.Provenance = d.Provenance.With("headroom", doc.Plain(Version()))
 	if tools := c.Session.tools; tools != nil {
 		d.Provenance = d.Provenance.With("LLVM", doc.Plainf("%d", tools.Major))
 	}
 	if len(c.subjects) > 0 {
 		d.Provenance = d.Provenance.With("Machine", reports.Machine(c.subjects[0].Machine))
 	}
-	return d
+	return d, nil
 }
 
 func quoted(words []string) string {

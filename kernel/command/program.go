@@ -35,19 +35,27 @@ const (
 var libraryExtensions = []string{".o", ".a", ".so", ".dylib"}
 
 type programFlags struct {
-	includes, defines, libraries, libraryFolders, cflags []string
-	stdin, stdout, machine                               string
+	buildFlags
+	stdin, stdout, machine string
 }
 
 func (p *programFlags) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&p.machine, "machine", machine.Default, "take tick costs from this built-in machine or TOML `FILE`")
+	p.buildFlags.declare(flags)
+	flags.StringVar(&p.stdin, "stdin", "", "feed this `FILE` to the program")
+	flags.StringVar(&p.stdout, "stdout", "", "save what the program prints in this `FILE`")
+}
+
+type buildFlags struct{ includes, defines, libraries, libraryFolders, cflags []string }
+
+func (p buildFlags) key() string { return fmt.Sprintf("%q", p) }
+
+func (p *buildFlags) declare(flags *pflag.FlagSet) {
 	flags.StringArrayVarP(&p.includes, "include", "I", nil, "look for headers in this `FOLDER`")
 	flags.StringArrayVarP(&p.defines, "define", "D", nil, "define a macro, as `NAME[=VALUE]`")
 	flags.StringArrayVarP(&p.libraries, "library", "l", nil, "link this `LIBRARY`; libm always is")
 	flags.StringArrayVarP(&p.libraryFolders, "library-path", "L", nil, "look for libraries in this `FOLDER`")
 	flags.StringArrayVar(&p.cflags, "cflags", nil, "pass these `FLAGS` to clang")
-	flags.StringVar(&p.stdin, "stdin", "", "feed this `FILE` to the program")
-	flags.StringVar(&p.stdout, "stdout", "", "save what the program prints in this `FILE`")
 }
 
 func prefixed(prefix string, values []string) (flags []string) {
@@ -59,12 +67,37 @@ func prefixed(prefix string, values []string) (flags []string) {
 
 // Subject opens the program that the call names.
 func (c *Call) Subject(ctx context.Context) (*analysis.Subject, error) {
-	return c.SubjectOf(ctx, c.Operands, c.Args)
+	subject, err := c.SubjectOf(ctx, c.Operands, c.Args)
+	if err != nil {
+		return nil, err
+	}
+	known := functionNames(subject.Program)
+	for _, name := range c.view.functions {
+		if !slices.Contains(known, name) {
+			return nil, fmt.Errorf("%s has no function %q%s", subject.Program.Name, name, spell.Hint(name, known))
+		}
+	}
+	return subject, nil
+}
+
+// Machine opens a machine description: a cell's, a built-in one or a file.
+func (c *Call) Machine(name string) (*machine.Machine, error) {
+	switch d, found := c.defined(name); {
+	case !found:
+		c.watch.Words(name)
+		return machine.Open(name)
+	case d.isProgram():
+		return nil, d.misused("a machine")
+	default:
+		return machine.Parse(d.name, []byte(d.text))
+	}
 }
 
 // SubjectOf opens a program with the call's flags. The call closes it, and reports how its run ended.
+// In a notebook, no program means the last one named.
 func (c *Call) SubjectOf(ctx context.Context, program, args []string) (*analysis.Subject, error) {
-	m, err := machine.Open(c.program.machine)
+	program, args = c.orLast(program, args)
+	m, err := c.Machine(c.program.machine)
 	if err != nil {
 		return nil, err
 	}
@@ -87,19 +120,27 @@ func isTrace(name string) bool {
 }
 
 func (c *Call) open(ctx context.Context, program, args []string) (trace.Source, error) {
+	namesTrace := func(name string) bool {
+		d, found := c.defined(name)
+		return d.extension == textExtension || !found && isTrace(name)
+	}
 	switch {
 	case len(program) == 0:
 		return nil, errors.New("name a program: source files, a trace, or a bundled program such as tour")
-	case !slices.ContainsFunc(program, isTrace):
+	case !slices.ContainsFunc(program, namesTrace):
 		return c.openLive(ctx, program, args)
 	case len(program) > 1:
 		return nil, fmt.Errorf("a trace is a whole program, so name just one of %s", strings.Join(program, ", "))
 	case len(args) > 0 || c.program.stdin != "" || c.program.stdout != "":
 		return nil, fmt.Errorf("%s has run already, so it takes no arguments, --stdin or --stdout", program[0])
 	}
+	if d, found := c.defined(program[0]); found {
+		return tracefile.ReadText(d.file(), strings.NewReader(d.text))
+	}
+	c.watch.Files(program[0])
 	file, err := os.Open(program[0])
 	if err != nil {
-		return nil, explainMissing(program[0], err)
+		return nil, c.explainMissing(program[0], err)
 	}
 	c.cleanUps = append(c.cleanUps, func() { _ = file.Close() })
 	if extensionOf(program[0]) == textExtension {
@@ -117,12 +158,12 @@ func (c *Call) openLive(ctx context.Context, program, args []string) (*tracer.Ru
 	if err != nil {
 		return nil, err
 	}
-	c.Screen.Progress(recipe.Name + ": compiling")
-	executable, err := c.Session.build(ctx, recipe)
+	executable, err := c.build(ctx, recipe)
 	if err != nil {
 		return nil, err
 	}
 	run := &tracer.Run{Executable: executable, Args: args, Stdin: c.program.stdin}
+	c.runs = append(c.runs, run)
 	if c.program.stdout != "" {
 		if slices.ContainsFunc(append([]string{run.Stdin}, executable.Inputs...), func(input string) bool { return sameFile(input, c.program.stdout) }) {
 			return nil, fmt.Errorf("--stdout would overwrite %s, which the program needs; choose another file", c.program.stdout)
@@ -138,44 +179,41 @@ func sameFile(a, b string) bool {
 	return errFirst == nil && errSecond == nil && first.Mode().IsRegular() && os.SameFile(first, second)
 }
 
-func (s *Session) build(ctx context.Context, recipe tracer.Recipe) (*tracer.Executable, error) {
-	tools, err := s.toolchain(ctx)
-	if err != nil {
-		return nil, err
-	}
-	executable, err := tracer.Build(ctx, tools, recipe)
-	if err == nil {
-		s.executables = append(s.executables, executable)
-	}
-	return executable, err
-}
-
 func (c *Call) recipe(program []string) (tracer.Recipe, error) {
-	p := &c.program
-	recipe := tracer.Recipe{
-		Name: filepath.Base(program[0]), Texts: map[string]string{},
-		CompileFlags: slices.Concat(prefixed("-I", p.includes), prefixed("-D", p.defines)),
-	}
-	for _, text := range p.cflags {
-		flags, err := shellwords.Parse(text)
-		if err != nil {
-			return recipe, fmt.Errorf("--cflags %q has an unclosed quote or bracket", text)
-		}
-		recipe.CompileFlags = append(recipe.CompileFlags, flags...)
-	}
+	recipe := tracer.Recipe{Name: filepath.Base(program[0]), Texts: map[string]string{}}
+	var builds []buildFlags
 	for _, name := range program {
-		if err := addToRecipe(&recipe, name); err != nil {
-			return recipe, err
+		d, found := c.defined(name)
+		switch {
+		case found && d.extension != sourceExtension:
+			return recipe, d.misused("a program")
+		case found:
+			recipe.Texts[d.file()], builds = d.text, append(builds, d.build)
+		default:
+			if err := c.addFile(&recipe, name); err != nil {
+				return recipe, err
+			}
 		}
 	}
 	if len(recipe.Files)+len(recipe.Texts) == 0 {
 		return recipe, errors.New("only source files can be traced; name at least one")
 	}
-	recipe.LinkFlags = slices.Concat(recipe.LinkFlags, prefixed("-L", p.libraryFolders), prefixed("-l", p.libraries))
+	// The line's flags come after the cells', so its macros win.
+	for _, p := range append(builds, c.program.buildFlags) {
+		recipe.CompileFlags = slices.Concat(recipe.CompileFlags, prefixed("-I", p.includes), prefixed("-D", p.defines))
+		recipe.LinkFlags = slices.Concat(recipe.LinkFlags, prefixed("-L", p.libraryFolders), prefixed("-l", p.libraries))
+		for _, text := range p.cflags {
+			flags, err := shellwords.Parse(text)
+			if err != nil {
+				return recipe, fmt.Errorf("--cflags %q has an unclosed quote or bracket", text)
+			}
+			recipe.CompileFlags = append(recipe.CompileFlags, flags...)
+		}
+	}
 	return recipe, nil
 }
 
-func addToRecipe(recipe *tracer.Recipe, name string) error {
+func (c *Call) addFile(recipe *tracer.Recipe, name string) error {
 	if bundled, ok := programs.Lookup(name); ok {
 		file, text := bundled.Source()
 		recipe.Texts[file] = text
@@ -183,7 +221,7 @@ func addToRecipe(recipe *tracer.Recipe, name string) error {
 	}
 	switch info, err := os.Stat(name); {
 	case err != nil:
-		return explainMissing(name, err)
+		return c.explainMissing(name, err)
 	case info.IsDir():
 		return fmt.Errorf("%s is a folder; name its source files, as in %s", name, filepath.Join(name, "*.c"))
 	case slices.Contains(toolchain.SourceExtensions, filepath.Ext(name)):
@@ -197,12 +235,15 @@ func addToRecipe(recipe *tracer.Recipe, name string) error {
 	return nil
 }
 
-// explainMissing offers the nearest name among the bundled programs and the files beside the missing one.
-func explainMissing(name string, cause error) error {
+// explainMissing offers the nearest name among the cells, the bundled programs and the files beside the missing one.
+func (c *Call) explainMissing(name string, cause error) error {
 	if !errors.Is(cause, fs.ErrNotExist) {
 		return cause
 	}
 	var known []string
+	if n := c.Session.notebook; n != nil {
+		known = n.definedNames(true)
+	}
 	for _, p := range programs.All() {
 		known = append(known, p.Name)
 	}

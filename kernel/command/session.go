@@ -3,9 +3,11 @@ package command
 // This file parses a command line and carries it out.
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,6 +17,7 @@ import (
 	"github.com/headroom/headroom/core/spell"
 	"github.com/headroom/headroom/core/toolchain"
 	"github.com/headroom/headroom/core/tracer"
+	"github.com/headroom/headroom/kernel/stale"
 	"github.com/headroom/headroom/reports/doc"
 )
 
@@ -31,16 +34,18 @@ type Screen interface {
 
 // A Session runs commands one after another. It must be closed.
 type Session struct {
-	tools       *toolchain.Toolchain
-	executables []*tracer.Executable
+	commands []Command
+	tools    *toolchain.Toolchain
+	builds   builds
+	// notebook is nil in the shell.
+	notebook *notebook
 }
 
+// NewSession returns a session that has every command.
+func NewSession() *Session { return &Session{commands: Commands()} }
+
 // Close removes what the session built.
-func (s *Session) Close() {
-	for _, e := range s.executables {
-		_ = e.Close() // nothing can be done about a temporary folder that stays
-	}
-}
+func (s *Session) Close() { s.builds.keep(0) }
 
 func (s *Session) toolchain(ctx context.Context) (_ *toolchain.Toolchain, err error) {
 	if s.tools == nil {
@@ -56,9 +61,20 @@ type Call struct {
 	// Line is the whole command line, Operands are its words that are no flags, and Args follow "--".
 	Line, Operands, Args []string
 
-	program  programFlags
-	output   outputFlags
+	command Command
+	program programFlags
+	output  outputFlags
+	view    view
+	rerun   bool
+	// settings are the names and values of the flags that can change the answer, apart from the invocation's.
+	settings []string
+
 	subjects []*analysis.Subject
+	runs     []*tracer.Run
+	watch    *stale.Watch
+	// named is the program that the line named or, if defaulted, meant.
+	named            invocation
+	defaulted, wrote bool
 	// afterwards runs when the command has succeeded, and cleanUps run in any case.
 	afterwards []func() error
 	cleanUps   []func()
@@ -66,21 +82,41 @@ type Call struct {
 
 // Execute runs one command line, given without "headroom".
 func (s *Session) Execute(ctx context.Context, line []string, screen Screen) error {
+	root, _ := s.tree(line, screen)
+	if len(line) > 0 && !strings.HasPrefix(line[0], "-") && s.notebook != nil && findCommand(root, line[:1]) == nil {
+		return unknownInCell(root, line)
+	}
+	root.SetArgs(append([]string{}, line...)) // never nil, which cobra takes for os.Args
+	return root.ExecuteContext(ctx)
+}
+
+// tree gives the table to cobra, with a fresh call for each command.
+func (s *Session) tree(line []string, screen Screen) (*cobra.Command, map[*cobra.Command]*Call) {
 	root := &cobra.Command{
 		Use:           "headroom",
 		Short:         "headroom tells how much parallelism a program holds, and what stops it",
 		Example:       indented("loops tour\nloops solver.c -- 500\nreport solver.c -o solver.html"),
 		SilenceErrors: true, SilenceUsage: true,
 	}
-	cobra.EnableCommandSorting = false
-	for _, command := range Commands() {
-		parentOf(root, command.Name).AddCommand(s.bind(command, line, screen))
+	calls := map[*cobra.Command]*Call{}
+	for _, command := range s.commands {
+		call := &Call{Session: s, Screen: screen, Line: line, command: command}
+		c := call.bind()
+		calls[c] = call
+		parentOf(root, command.Name).AddCommand(c)
 	}
+	root.SetHelpCommand(helpCommand(screen))
+	root.InitDefaultHelpCmd()
 	root.SetFlagErrorFunc(explainFlag)
-	root.SetArgs(append([]string{}, line...)) // never nil, which cobra takes for os.Args
 	root.SetOut(screen.Text())
-	return root.ExecuteContext(ctx)
+	root.CompletionOptions.DisableDefaultCmd = s.notebook != nil
+	if cell, ok := screen.(notebookScreen); ok {
+		root.SetHelpFunc(func(c *cobra.Command, _ []string) { cell.markdown(markdownHelp(c)) })
+	}
+	return root, calls
 }
+
+func init() { cobra.EnableCommandSorting = false }
 
 func parentOf(root *cobra.Command, name string) *cobra.Command {
 	group, _, nested := strings.Cut(name, " ")
@@ -90,54 +126,82 @@ func parentOf(root *cobra.Command, name string) *cobra.Command {
 	if parent, _, err := root.Find([]string{group}); err == nil && parent != root {
 		return parent
 	}
-	parent := &cobra.Command{Use: group, Short: "See: headroom help " + group}
+	parent := &cobra.Command{Use: group, Short: "See: headroom help " + group, RunE: func(c *cobra.Command, words []string) error {
+		if len(words) > 0 {
+			return unknownCommand(c, words[0])
+		}
+		return c.Help()
+	}}
 	root.AddCommand(parent)
 	return parent
 }
+
+const examplePrefix = "  headroom "
 
 func indented(examples string) string {
 	if examples == "" {
 		return ""
 	}
-	return "  headroom " + strings.ReplaceAll(examples, "\n", "\n  headroom ")
+	return examplePrefix + strings.ReplaceAll(examples, "\n", "\n"+examplePrefix)
 }
 
-func (s *Session) bind(command Command, line []string, screen Screen) *cobra.Command {
-	call := &Call{Session: s, Screen: screen, Line: line}
-	c := &cobra.Command{
+func (c *Call) bind() *cobra.Command {
+	command := c.command
+	bound := &cobra.Command{
 		Use:   strings.TrimSpace(command.Name[strings.LastIndexByte(command.Name, ' ')+1:] + " " + command.Operands),
 		Short: command.Summary, Long: strings.TrimSpace(command.Summary + "\n\n" + command.Help), Example: indented(command.Example),
 	}
-	c.Flags().SortFlags = false
-	action := command.Setup(c.Flags())
+	flags := bound.Flags()
+	flags.SortFlags = false
+	action := command.Setup(flags)
+	settings := []string{"machine", "stdout"}
+	flags.VisitAll(func(f *pflag.Flag) { settings = append(settings, f.Name) })
 	if command.TakesProgram {
-		c.Use, c.DisableFlagsInUseLine = c.Use+" PROGRAM [flags] [-- its arguments]", true
-		call.program.declare(c.Flags())
-	} else if command.Operands == "" {
-		c.Args = cobra.NoArgs
-	}
-	call.output.declare(c.Flags(), command.OwnsOutput)
-	c.RunE = func(c *cobra.Command, words []string) error {
-		if call.Operands = words; c.ArgsLenAtDash() >= 0 {
-			call.Operands, call.Args = words[:c.ArgsLenAtDash()], words[c.ArgsLenAtDash():]
+		bound.Use, bound.DisableFlagsInUseLine = bound.Use+" PROGRAM [flags] [-- its arguments]", true
+		if c.program.declare(flags); c.Session.notebook != nil {
+			flags.BoolVar(&c.rerun, "rerun", false, "compile and run again, though nothing seems to have changed")
 		}
-		return call.run(c.Context(), action)
+	} else if command.Operands == "" {
+		bound.Args = cobra.NoArgs
 	}
-	return c
+	if !command.Tableless {
+		c.view.declare(flags, command.TakesProgram)
+	}
+	c.output.declare(flags, command.OwnsOutput)
+	bound.RunE = func(bound *cobra.Command, words []string) error {
+		if c.Operands = words; bound.ArgsLenAtDash() >= 0 {
+			c.Operands, c.Args = words[:bound.ArgsLenAtDash()], words[bound.ArgsLenAtDash():]
+		}
+		// The line is read again because a flag's String need not tell all that was set.
+		if err := flags.ParseAll(c.Line, func(f *pflag.Flag, value string) error {
+			if slices.Contains(settings, f.Name) {
+				c.settings = append(c.settings, "--"+f.Name, value)
+			}
+			return nil
+		}); err != nil {
+			return err
+		}
+		return c.run(bound.Context(), action)
+	}
+	return bound
+}
+
+func (c *Call) cleanUp() {
+	for _, cleanUp := range c.cleanUps {
+		cleanUp()
+	}
+	c.Session.builds.trim()
 }
 
 func (c *Call) run(ctx context.Context, action Action) error {
-	defer func() {
-		for _, cleanUp := range c.cleanUps {
-			cleanUp()
-		}
-	}()
-	if err := c.output.check(); err != nil {
+	defer c.cleanUp()
+	if err := cmp.Or(c.output.check(), c.view.check()); err != nil {
 		return err
 	}
-	result, err := action(ctx, c)
+	c.watch = stale.Begin()
+	result, err := c.answer(ctx, action)
 	c.Screen.Progress("")
-	if err != nil {
+	if err != nil || result == nil {
 		return err
 	}
 	for _, finish := range c.afterwards {
@@ -159,5 +223,5 @@ func explainFlag(c *cobra.Command, err error) error {
 			return fmt.Errorf("%s has no flag %s%s", c.Name(), name, hint)
 		}
 	}
-	return fmt.Errorf("%w; see headroom help %s", err, strings.TrimPrefix(strings.TrimPrefix(c.CommandPath(), "headroom"), " "))
+	return fmt.Errorf("%w; see headroom help %s", err, pathOf(c))
 }

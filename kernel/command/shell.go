@@ -33,10 +33,10 @@ func Shell(line []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a closed pipe must not skip the cleaning up
-	session, screen := &Session{}, &terminal{began: time.Now(), interactive: term.IsTerminal(int(os.Stderr.Fd()))}
+	session, screen := NewSession(), &terminal{began: time.Now(), interactive: term.IsTerminal(int(os.Stderr.Fd()))}
 	defer session.Close()
 	switch err := session.Execute(ctx, line, screen); {
-	case ctx.Err() != nil:
+	case err != nil && ctx.Err() != nil:
 		screen.Warn("interrupted")
 		return interruptedStatus
 	case err != nil:

@@ -22,11 +22,16 @@ type Command struct {
 	TakesProgram bool
 	// OwnsOutput leaves -o to the command.
 	OwnsOutput bool
+	// Tableless says that the answer never has a table to sort or cut.
+	Tableless bool
+	// Names, if not nil, lists what the first operand can be besides a program, for completion.
+	Names func() []string
 	// Setup declares the command's own flags, afresh for each call, and returns what it does.
 	Setup func(flags *pflag.FlagSet) Action
 }
 
-// An Action computes a command's result.
+// An Action computes a command's result, or returns nil if it has nothing to show.
+// A notebook keeps the result and may show it again, in any format, without the action.
 type Action func(ctx context.Context, call *Call) (*Result, error)
 
 // A Result is an answer, for programs and for people.
@@ -37,6 +42,9 @@ type Result struct {
 	Document func(brief bool) *doc.Document
 	// Failure, if not nil, makes the command fail once the answer has been shown.
 	Failure error
+
+	// unrecorded keeps the answer out of report --shown.
+	unrecorded bool
 }
 
 // Commands returns the table, in the order that help lists it.

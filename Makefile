@@ -1,0 +1,60 @@
+# Each target sets up what it needs, through scripts/setup.sh, and leaves alone what is there.
+
+PREFIX ?= /usr/local
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+TESTFLAGS ?=
+
+# Tools that no system package gives go here, and come first on the path.
+export TOOLS ?= $(CURDIR)/.tools
+export CGO_ENABLED := 0
+WITH_TOOLS := PATH="$(TOOLS)/go/bin:$(TOOLS)/bin:$$PATH"
+# The notebooks' kernel is installed here, so that the user's own is not replaced.
+WITH_JUPYTER := PATH="$(TOOLS)/go/bin:$(TOOLS)/jupyter/bin:$$PATH" JUPYTER_PATH="$(TOOLS)/share/jupyter"
+SETUP := $(WITH_TOOLS) sh scripts/setup.sh
+
+.PHONY: build demo test test-notebooks lint install lab benchmark-kernel clean llvm kernel
+# Two set-ups at once would fight over the package manager's lock.
+.NOTPARALLEL:
+
+build:
+	@$(SETUP) go echarts
+	@$(WITH_TOOLS) go build -trimpath -o bin/headroom \
+		-ldflags '-X github.com/headroom/headroom/kernel/command.version=$(VERSION)' .
+
+demo: llvm
+	bin/headroom loops tour
+	bin/headroom report tour -o demo.html
+
+test: llvm
+	@$(WITH_TOOLS) go test $(TESTFLAGS) ./...
+
+# Real Jupyter clients and a real browser drive the kernel.
+test-notebooks: llvm
+	@$(SETUP) jupyter jupyter-tests browser
+	@$(WITH_JUPYTER) go test -tags notebooks -count 1 $(TESTFLAGS) ./notebooks
+
+lint:
+	@$(SETUP) go linter
+	@$(WITH_TOOLS) go vet -tags notebooks ./...
+	@$(WITH_TOOLS) golangci-lint run --allow-parallel-runners --build-tags notebooks ./...
+
+install: build
+	install -d "$(DESTDIR)$(PREFIX)/bin"
+	install -m 755 bin/headroom "$(DESTDIR)$(PREFIX)/bin/headroom"
+
+lab: kernel
+	@$(WITH_JUPYTER) jupyter lab notebooks/tour.ipynb $(LABFLAGS)
+
+benchmark-kernel: kernel
+	@$(SETUP) jupyter-tests
+	@$(WITH_JUPYTER) python notebooks/testdata/benchmark.py
+
+clean:
+	rm -rf bin demo.html
+
+llvm: build
+	@$(SETUP) llvm
+
+kernel: llvm
+	@$(SETUP) jupyter
+	@bin/headroom kernel install --prefix "$(TOOLS)"

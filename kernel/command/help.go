@@ -1,0 +1,138 @@
+package command
+
+// This file writes a notebook's help, in Markdown, from the tables of commands and magics.
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/headroom/headroom/core/spell"
+	"github.com/headroom/headroom/kernel/cells"
+)
+
+const cellHelp = "Any other cell holds commands, one a line, with `#` comments. " +
+	"A command that names no program uses the last one named, with its flags and arguments. " +
+	"`name = value` sets `$name`. Tab completes, Shift-Tab describes, and `help COMMAND` tells more."
+
+// helpCommand fails on an unknown topic, which cobra's own does not.
+func helpCommand(screen Screen) *cobra.Command {
+	return &cobra.Command{Use: "help [COMMAND]", Short: "Explain a command", RunE: func(c *cobra.Command, topic []string) error {
+		if cell, ok := screen.(notebookScreen); ok && len(topic) == 1 {
+			if m, err := findMagic(cells.Magic + strings.TrimPrefix(topic[0], cells.Magic)); err == nil && findCommand(c.Root(), topic) == nil {
+				cell.markdown(m.markdown())
+				return nil
+			}
+		}
+		found := findCommand(c.Root(), topic)
+		if found == nil {
+			return unknownCommand(c.Root(), strings.Join(topic, " "))
+		}
+		return found.Help()
+	}}
+}
+
+// findCommand returns nil unless all the words name a command.
+func findCommand(root *cobra.Command, words []string) *cobra.Command {
+	if found, rest, err := root.Find(words); err == nil && len(rest) == 0 {
+		return found
+	}
+	return nil
+}
+
+func commandNames(parent *cobra.Command) (names []string) {
+	for _, c := range parent.Commands() {
+		names = append(names, c.Name())
+	}
+	return names
+}
+
+func unknownCommand(parent *cobra.Command, name string) error {
+	hint := spell.Hint(name, commandNames(parent))
+	if hint == "" {
+		hint = "; headroom help lists them"
+	}
+	return fmt.Errorf("there is no command %q%s", name, hint)
+}
+
+// unknownInCell knows the commonest slip: C without its magic.
+func unknownInCell(root *cobra.Command, line []string) error {
+	if strings.ContainsAny(strings.Join(line, " "), ";{(") {
+		return fmt.Errorf("there is no command %q; a cell of C starts with a line %%%%c NAME", line[0])
+	}
+	return unknownCommand(root, line[0])
+}
+
+func pathOf(c *cobra.Command) string {
+	return strings.TrimSpace(strings.TrimPrefix(c.CommandPath(), kernelName))
+}
+
+func usageOf(c *cobra.Command) string {
+	return pathOf(c) + strings.TrimPrefix(c.Use, c.Name())
+}
+
+func tableRow(cells ...string) string {
+	for i, cell := range cells {
+		cells[i] = strings.ReplaceAll(cell, "|", `\|`)
+	}
+	return "| " + strings.Join(cells, " | ") + " |\n"
+}
+
+func tableHeading(first, second string) string { return "\n" + tableRow(first, second) + "|:--|:--|\n" }
+
+func (m magic) markdown() string { return "**`" + m.name + " " + m.usage + "`**\n\n" + m.help + "\n" }
+
+func markdownHelp(c *cobra.Command) string {
+	if c.HasSubCommands() {
+		return overview(c)
+	}
+	text := "**`" + usageOf(c) + "`**\n\n" + c.Long + "\n"
+	if c.Example != "" {
+		text += "\n```\n" + strings.ReplaceAll(c.Example, examplePrefix, "") + "\n```\n"
+	}
+	text += tableHeading("flag", "what it does")
+	c.Flags().VisitAll(func(f *pflag.Flag) {
+		if !f.Hidden && f.Name != "help" {
+			text += tableRow(describeFlag(f))
+		}
+	})
+	return text
+}
+
+func overview(parent *cobra.Command) string {
+	text := tableHeading("command", "what it answers") + commandRows(parent)
+	if parent.HasParent() {
+		return text
+	}
+	text = parent.Short + ".\n" + text + tableHeading("a cell that starts with", "defines")
+	for _, m := range magics {
+		text += tableRow("`"+m.name+" NAME`", m.help)
+	}
+	return text + "\n" + cellHelp + "\n"
+}
+
+func commandRows(parent *cobra.Command) (rows string) {
+	for _, c := range parent.Commands() {
+		if c.HasSubCommands() {
+			rows += commandRows(c)
+		} else {
+			rows += tableRow("`"+pathOf(c)+"`", c.Short)
+		}
+	}
+	return rows
+}
+
+func describeFlag(f *pflag.Flag) (form, meaning string) {
+	value, meaning := pflag.UnquoteUsage(f)
+	if form = "--" + f.Name; f.Shorthand != "" {
+		form = "-" + f.Shorthand + ", " + form
+	}
+	switch f.DefValue {
+	case "", "0", "false", "[]":
+	default:
+		meaning += " (default " + f.DefValue + ")"
+	}
+	return "`" + strings.TrimSpace(form+" "+value) + "`", meaning
+}

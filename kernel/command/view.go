@@ -1,0 +1,241 @@
+package command
+
+// This file sorts, filters and cuts a result's tables, and the same rows in its JSON.
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/headroom/headroom/core/analysis"
+	"github.com/headroom/headroom/reports/doc"
+)
+
+var sortOrders = map[string]doc.Order{"": doc.Natural, "asc": doc.Ascending, "desc": doc.Descending}
+
+// A view never changes a result, which may be shown again.
+type view struct {
+	all       bool
+	top       int
+	sort      string
+	functions []string
+}
+
+// declare leaves to the command any of these flags that it has itself.
+func (v *view) declare(flags *pflag.FlagSet, takesProgram bool) {
+	own := pflag.NewFlagSet("", pflag.ContinueOnError)
+	own.SortFlags = false
+	own.IntVar(&v.top, "top", 0, "show only the first `N` rows")
+	own.StringVar(&v.sort, "sort", "", "sort by this `COLUMN`, largest first; add :asc or :desc to choose")
+	if takesProgram {
+		own.StringSliceVar(&v.functions, "function", nil, "show only the rows of these `FUNCTIONS`")
+		own.BoolVar(&v.all, "all", false, "leave nothing out, as JSON, CSV and files never do")
+	}
+	flags.AddFlagSet(own)
+}
+
+func (v *view) check() error {
+	if v.top < 0 {
+		return errors.New("--top needs a number of rows, such as 10")
+	}
+	_, order, _ := strings.Cut(v.sort, ":")
+	if _, known := sortOrders[order]; !known {
+		return fmt.Errorf("--sort has no order %q; write COLUMN, COLUMN:asc or COLUMN:desc", order)
+	}
+	return nil
+}
+
+func (v *view) changesRows() bool { return v.top > 0 || v.sort != "" || len(v.functions) > 0 }
+
+// document gives the result as the flags want it. Rows are chosen from all of them, not from those that a screen shows.
+func (v *view) document(result *Result, brief bool, subjects []*analysis.Subject) (*doc.Document, error) {
+	brief = brief && !v.all
+	if !v.changesRows() {
+		return new(*result.Document(brief)), nil
+	}
+	d := *result.Document(false)
+	tables, err := v.tables(&d, subjects)
+	if err != nil {
+		return nil, err
+	}
+	if brief {
+		shortenRows(tables, result.Document(true))
+	}
+	d.Blocks = replaceTables(d.Blocks, tables)
+	return &d, nil
+}
+
+// tables gives what becomes of each table. A flag applies to every table that has its column, and one must.
+func (v *view) tables(d *doc.Document, subjects []*analysis.Subject) (map[*doc.Table]*doc.Table, error) {
+	originals := slices.Collect(doc.All[*doc.Table](d))
+	if len(originals) == 0 {
+		return nil, errors.New("this result has no table, so --top, --sort and --function do not apply")
+	}
+	tables := map[*doc.Table]*doc.Table{}
+	for _, t := range originals {
+		tables[t] = t
+	}
+	apply := func(flag string, change func(*doc.Table) (*doc.Table, error)) error {
+		var first error
+		changed := false
+		for _, t := range originals {
+			if after, err := change(tables[t]); err == nil {
+				tables[t], changed = after, true
+			} else {
+				first = cmp.Or(first, err)
+			}
+		}
+		if changed {
+			return nil
+		}
+		return fmt.Errorf("%s: %w", flag, first)
+	}
+	if len(v.functions) > 0 {
+		if err := apply("--function", func(t *doc.Table) (*doc.Table, error) { return v.filter(t, subjects) }); err != nil {
+			return nil, err
+		}
+	}
+	if column, order, _ := strings.Cut(v.sort, ":"); v.sort != "" {
+		if err := apply("--sort", func(t *doc.Table) (*doc.Table, error) { return t.Sorted(column, sortOrders[order]) }); err != nil {
+			return nil, err
+		}
+	}
+	return tables, apply("--top", func(t *doc.Table) (*doc.Table, error) { return t.Top(v.top), nil })
+}
+
+func (v *view) filter(t *doc.Table, subjects []*analysis.Subject) (*doc.Table, error) {
+	if kept, err := t.Where("function", v.functions...); err == nil {
+		return kept, nil
+	}
+	var loops []string
+	for _, subject := range subjects {
+		for _, loop := range subject.Program.Loops {
+			if slices.Contains(v.functions, loop.Function) {
+				loops = append(loops, loop.Name)
+			}
+		}
+	}
+	if kept, err := t.Where("loop", loops...); err == nil {
+		return kept, nil
+	}
+	return nil, errors.New("the rows of this result are neither functions nor loops")
+}
+
+// shortenRows uses a row's brief form, where the result has one.
+func shortenRows(tables map[*doc.Table]*doc.Table, brief *doc.Document) {
+	short := map[doc.Anchor]*doc.Row{}
+	for t := range doc.All[*doc.Table](brief) {
+		for _, row := range t.Rows {
+			short[row.Anchor] = row
+		}
+	}
+	for _, t := range tables {
+		t.Rows = slices.Clone(t.Rows)
+		for i, row := range t.Rows {
+			if other := short[row.Anchor]; other != nil && row.Anchor != "" {
+				t.Rows[i] = &doc.Row{Cells: row.Cells, Anchor: row.Anchor, Details: other.Details, Nested: other.Nested}
+			}
+		}
+	}
+}
+
+func replaceTables(blocks []doc.Block, tables map[*doc.Table]*doc.Table) []doc.Block {
+	blocks = slices.Clone(blocks)
+	for i, block := range blocks {
+		switch b := block.(type) {
+		case *doc.Table:
+			blocks[i] = tables[b]
+		case doc.Section:
+			b.Blocks = replaceTables(b.Blocks, tables)
+			blocks[i] = b
+		case doc.Details:
+			b.Blocks = replaceTables(b.Blocks, tables)
+			blocks[i] = b
+		}
+	}
+	return blocks
+}
+
+// json applies the view to each list, at the top of the JSON, whose items are a table's rows.
+func (v *view) json(result *Result, subjects []*analysis.Subject) ([]byte, error) {
+	var whole bytes.Buffer
+	encoder := json.NewEncoder(&whole)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(result.JSON); err != nil || !v.changesRows() {
+		return whole.Bytes(), err
+	}
+	d := result.Document(false)
+	tables, err := v.tables(d, subjects)
+	if err != nil {
+		return nil, err
+	}
+	// The lists are replaced in the text, which keeps the order of the fields around them.
+	var viewed []byte
+	text, copied := whole.Bytes(), 0
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	for opening, _ := decoder.Token(); opening == json.Delim('{') && decoder.More(); {
+		var value json.RawMessage
+		if _, err := decoder.Token(); err != nil {
+			return nil, err
+		}
+		if err := decoder.Decode(&value); err != nil {
+			return nil, err
+		}
+		if list := viewedList(value, d, tables); list != nil {
+			end := int(decoder.InputOffset())
+			viewed, copied = slices.Concat(viewed, text[copied:end-len(value)], list), end
+		}
+	}
+	if viewed == nil {
+		return nil, errors.New("this result's JSON does not hold its table's rows, so use --csv with --top, --sort or --function")
+	}
+	return append(viewed, text[copied:]...), nil
+}
+
+func viewedList(value json.RawMessage, d *doc.Document, tables map[*doc.Table]*doc.Table) []byte {
+	var items []json.RawMessage
+	if value[0] != '[' || json.Unmarshal(value, &items) != nil {
+		return nil
+	}
+	for t := range doc.All[*doc.Table](d) {
+		if !slices.EqualFunc(items, t.Rows, describes) {
+			continue
+		}
+		itemOf := map[*doc.Row][]byte{}
+		for i, row := range t.Rows {
+			itemOf[row] = items[i]
+		}
+		var kept [][]byte
+		for _, row := range tables[t].Rows {
+			kept = append(kept, itemOf[row])
+		}
+		return slices.Concat([]byte("["), bytes.Join(kept, []byte(",")), []byte("]"))
+	}
+	return nil
+}
+
+// describes reports whether one of an object's fields is the row's first cell.
+func describes(item json.RawMessage, row *doc.Row) bool {
+	var fields map[string]json.RawMessage
+	if json.Unmarshal(item, &fields) != nil {
+		return false
+	}
+	number, numeric := row.Cell(0).Number()
+	for _, field := range fields {
+		var text string
+		if json.Unmarshal(field, &text) == nil && text == row.Cell(0).Raw() {
+			return true
+		}
+		if value, err := strconv.ParseFloat(string(field), 64); err == nil && (numeric && value == number || string(field) == row.Cell(0).Raw()) {
+			return true
+		}
+	}
+	return false
+}
