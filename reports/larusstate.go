@@ -55,7 +55,8 @@ func SimulatorState(p *trace.Program, s *snapshot.State) []doc.Block {
 			nest.Add(doc.Str(loop.Name), doc.Int(iteration.Number), doc.Int(iteration.Start), doc.Int(iteration.Reached), doc.Str(state))
 		}
 	}
-	caption := doc.Plain("The loop nest above, with the ticks that each iteration spans, and the conflict table below.")
+	caption := doc.Plain("Above, the stack of open loops, innermost on top, with the tick that each iteration has reached. " +
+		"Below, the conflict table. An access's iteration is given from the outermost loop down to the one that would carry it.")
 	if hidden := len(s.Nest) - drawnLoops; hidden > 0 {
 		caption = caption.Plainf(" Not drawn: %s further out.", display.Count(hidden, "loop"))
 	}
@@ -104,7 +105,7 @@ func iterationOf(r *snapshot.Reference) string {
 	if hidden := len(numbers) - drawnLoops; hidden > 0 {
 		numbers = append([]string{"…"}, numbers[hidden:]...)
 	}
-	return "iteration " + strings.Join(numbers, ", ")
+	return "iteration (" + strings.Join(numbers, ", ") + ")"
 }
 
 func stateDiagram(s *snapshot.State) chart.Tiles {
@@ -115,16 +116,18 @@ func stateDiagram(s *snapshot.State) chart.Tiles {
 		},
 		PointerLabel: "made in",
 	}
-	loops := innermost(s.Nest)
+	loops := slices.Clone(innermost(s.Nest))
+	slices.Reverse(loops) // a stack
 	for row, loop := range loops {
 		d.Rows = append(d.Rows, "loop "+loop.Name)
 		for i, iteration := range loop.Iterations {
 			tile := chart.Tile{
-				Place: chart.Place{Row: row, Column: i * iterationWidth, Width: iterationWidth},
-				Label: fmt.Sprintf("%d: %s", iteration.Number, span(iteration.Start, iteration.Reached)),
+				Place:  chart.Place{Row: row, Column: i * iterationWidth, Width: iterationWidth},
+				Label:  fmt.Sprintf("%d: end %s", iteration.Number, integer(iteration.Reached)),
+				Detail: fmt.Sprintf("iteration %d\nticks %s", iteration.Number, span(iteration.Start, iteration.Reached)),
 			}
-			if tile.Detail = "iteration " + tile.Label; i == len(loop.Iterations)-1 {
-				tile.Kind, tile.Label = runningTile, tile.Label+"…"
+			if i == len(loop.Iterations)-1 {
+				tile.Kind, tile.Label = runningTile, fmt.Sprintf("%d: now %s", iteration.Number, integer(iteration.Reached))
 			}
 			d.Tiles = append(d.Tiles, tile)
 		}
@@ -132,17 +135,17 @@ func stateDiagram(s *snapshot.State) chart.Tiles {
 	d.Rows = append(d.Rows, "")
 	for i, c := range s.Table {
 		for side, r := range []*snapshot.Reference{c.Write, c.Read} {
-			verb := []string{"written", "read"}[side]
-			tile := chart.Tile{Place: chart.Place{Row: len(d.Rows), Column: side * referenceWidth, Width: referenceWidth}, Kind: uncarriedTile}
 			if r == nil {
 				continue
 			}
+			verb := []string{"written", "read"}[side]
+			tile := chart.Tile{Place: chart.Place{Row: len(d.Rows), Column: side * referenceWidth, Width: referenceWidth}, Kind: uncarriedTile}
 			if tile.Label = fmt.Sprintf("%s at %s, %s", verb, integer(r.Time), iterationOf(r)); r.Carried {
 				tile.Kind = carriedTile
 			}
 			tile.Detail = tile.Label + "\n" + r.String()
 			d.Tiles = append(d.Tiles, tile)
-			if row := len(r.Iterations) - 1 - (len(s.Nest) - len(loops)); i == 0 && row >= 0 {
+			if row := len(s.Nest) - len(r.Iterations); i == 0 && row < len(loops) {
 				number := r.Iterations[len(r.Iterations)-1]
 				if at := slices.IndexFunc(loops[row].Iterations, func(it snapshot.Iteration) bool { return it.Number == number }); at >= 0 {
 					d.Pointers = append(d.Pointers, chart.Pointer{From: tile.Place, To: chart.Place{Row: row, Column: at * iterationWidth, Width: iterationWidth}, Label: tile.Label})

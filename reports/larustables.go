@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/headroom/headroom/core/larus"
 	"github.com/headroom/headroom/reports/chart"
@@ -84,15 +83,13 @@ func LarusSpeedups(rows []larus.Row) *doc.Table {
 	return table
 }
 
-// orNaN turns the zero of a ratio that nobody measured into the value that tables and charts leave out.
-func orNaN(ratio float64) float64 {
+// ratioIfAny leaves out the zero of a ratio that nobody measured.
+func ratioIfAny(ratio float64) doc.Cell {
 	if ratio == 0 {
-		return math.NaN()
+		return doc.Cell{}
 	}
-	return ratio
+	return doc.Num(ratio)
 }
-
-func ratioIfAny(ratio float64) doc.Cell { return doc.Num(orNaN(ratio)) }
 
 // printed keeps the paper's one decimal.
 func printed(ratio float64) doc.Cell {
@@ -115,18 +112,28 @@ func LarusCharts(rows []larus.Row) (figures []doc.Block) {
 	return figures
 }
 
+// larusChart sets a stand-in's bars beside the paper's. Another program's stand apart, so each is named.
 func larusChart(rows []larus.Row) doc.Figure {
-	bars := chart.Bars{
-		Value:  chart.Axis{Label: "speedup", Unit: "×", Scale: chart.Log},
-		Series: []chart.Series{{Name: "ours, 1990 model"}, {Name: "ours, exact model"}, {Name: "the paper's"}},
-	}
+	bars := chart.Bars{Value: chart.Axis{Label: "speedup", Unit: "×", Scale: chart.Log}}
+	series, apart := []chart.Series{{Name: "paper"}, {Name: "1990"}, {Name: "exact"}}, chart.Series{}
+	paired := rows[0].PaperProgram != ""
 	for _, r := range rows {
-		bars.Categories = append(bars.Categories, strings.Trim(strings.TrimSuffix(r.Program, ".c")+" / "+r.PaperProgram, " /"))
-		for i, gain := range []larus.Gain{r.Larus1990, r.Exact, r.Paper} {
-			bars.Series[i].Values = append(bars.Series[i].Values, orNaN(gain.Speedup))
+		if paired {
+			bars.Categories = append(bars.Categories, r.Program+" / "+r.PaperProgram)
+		}
+		for i, gain := range []larus.Gain{r.Paper, r.Larus1990, r.Exact} {
+			switch {
+			case gain.Speedup == 0:
+			case paired:
+				series[i].Values = append(series[i].Values, gain.Speedup)
+			default:
+				bars.Categories = append(bars.Categories, r.Program+r.PaperProgram+" ("+series[i].Name+")")
+				apart.Values = append(apart.Values, gain.Speedup)
+			}
 		}
 	}
-	bars.Series = slices.DeleteFunc(bars.Series, func(s chart.Series) bool { return !slices.ContainsFunc(s.Values, func(v float64) bool { return v > 0 }) })
+	bars.Series = slices.DeleteFunc(append(series, apart), func(s chart.Series) bool { return s.Values == nil })
+	bars.Horizontal, bars.ShowValues = !paired, !paired
 	caption := doc.Plain("Speedups on a logarithmic scale, under ").Code("--strategy " + rows[0].Strategy)
 	if rows[0].Ignore != "" {
 		caption = caption.Plain(" and ").Code("--ignore " + rows[0].Ignore)

@@ -30,6 +30,7 @@ var figureCommand = Command{
 	Example: "figure\nfigure larus-1 --event 100\nfigure larus-2 tour --loop 33 --rows 12\n" +
 		"figure larus-3 --iteration 2,7 -o space.svg\nfigure larus-4 gauss --function main",
 	TakesProgram: true,
+	Names:        func() []string { return exhibitNames("figure") },
 	Setup:        setUpFigure,
 }
 
@@ -117,7 +118,7 @@ var (
 	segmentsFigure = drawing(drawSegments, "function", "rows")
 )
 
-func (b *bench) drawsSketch() bool { return len(b.program) == 0 || b.program[0] == sketch }
+func (b *bench) drawsSketch() bool { return len(b.program) == 0 || b.bundled().Name == sketch }
 
 // loopsToDraw gives the loop that --loop names, or else all that ran, hottest first. Those that never made two trips go last.
 func (b *bench) loopsToDraw(ctx context.Context) ([]analysis.Loop, *analysis.Profile, error) {
@@ -178,10 +179,7 @@ func drawSegments(ctx context.Context, b *bench) (*content, error) {
 	}
 	function := timeline.None
 	if name != "" {
-		var names []string
-		for _, f := range p.Functions {
-			names = append(names, f.Name)
-		}
+		names := functionNames(p)
 		if function = slices.Index(names, name); function < 0 {
 			return nil, fmt.Errorf("%s has no function %q%s", p.Name, name, spell.Hint(name, names))
 		}

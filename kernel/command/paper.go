@@ -13,6 +13,7 @@ import (
 	"github.com/headroom/headroom/core/larus"
 	"github.com/headroom/headroom/core/spell"
 	"github.com/headroom/headroom/core/trace"
+	"github.com/headroom/headroom/notebooks/programs"
 	"github.com/headroom/headroom/reports"
 	"github.com/headroom/headroom/reports/doc"
 )
@@ -146,10 +147,21 @@ func newBench(command string, call *Call) (*bench, error) {
 	return b, err
 }
 
+// bundled describes the user's program if it is a bundled one, and is else empty.
+func (b *bench) bundled() (program programs.Program) {
+	if _, isCell := b.call.defined(b.program[0]); !isCell {
+		program, _ = programs.Lookup(b.program[0])
+	}
+	return program
+}
+
 // open opens the user's program, or else the bundled one.
 func (b *bench) open(ctx context.Context, bundled string) (*analysis.Subject, error) {
 	program, args := b.program, b.call.Args
 	if len(program) == 0 {
+		if _, hidden := b.call.defined(bundled); hidden {
+			return nil, fmt.Errorf("a cell named %s hides the bundled program that this needs; rename it and restart the kernel", bundled)
+		}
 		program, args = []string{bundled}, b.bundledArgs[bundled]
 	}
 	subject, err := b.call.SubjectOf(ctx, program, args)

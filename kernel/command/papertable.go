@@ -21,6 +21,7 @@ var tableCommand = Command{
 		"`larus` makes every table of the 1990 paper, and no NAME lists them.",
 	Example:      "table\ntable larus-2\ntable larus-4 tour\ntable larus -o tables.html",
 	TakesProgram: true,
+	Names:        func() []string { return exhibitNames("table") },
 	Setup:        withoutFlags(makeTables),
 }
 
@@ -81,11 +82,10 @@ func (b *bench) measure(ctx context.Context) error {
 	return nil
 }
 
-// measured lists the stand-ins, or else has one entry for the user's program, which is empty unless that is bundled.
+// measured lists the stand-ins, or else has one entry for the user's program.
 func (b *bench) measured() (list []programs.Program) {
 	if len(b.program) > 0 {
-		bundled, _ := programs.Lookup(b.program[0])
-		return []programs.Program{bundled}
+		return []programs.Program{b.bundled()}
 	}
 	for _, program := range programs.All() {
 		if program.StandsFor != "" {

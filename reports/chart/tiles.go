@@ -3,6 +3,7 @@
 package chart
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -89,12 +90,13 @@ func (c Tiles) holds(p Place) bool {
 // facing is where an arrow between two places meets the first.
 func (p Place) facing(other Place) Point {
 	at := Point{float64(p.Column) + float64(p.Width)/2, float64(p.Row) + 0.5}
-	if other.Row < p.Row {
+	switch {
+	case other.Row < p.Row:
 		at.Y -= tileRim
-	} else if other.Row > p.Row {
+	case other.Row > p.Row:
 		at.Y += tileRim
-	} else {
-		at.X += tileRim / 2 // a label begins at the left
+	default: // it passes under the labels
+		at.X, at.Y = at.X+tileRim*float64(cmp.Compare(other.Column, p.Column)), at.Y+tileRim
 	}
 	return at
 }
