@@ -58,10 +58,17 @@ func Simulation(program string, q analysis.Question, a analysis.Answer) *doc.Doc
 	table := doc.NewTable(doc.IntegerColumn("sequential ticks"), doc.IntegerColumn("parallel ticks"), doc.RatioColumn("speedup"))
 	table.Add(doc.Int(a.Sequential), doc.Int(a.Parallel), doc.Num(a.Speedup))
 	d.Add(table)
-	if len(a.Chosen) > 0 {
-		d.Add(doc.Plain("In parallel: ").With(codeList(a.Chosen)...))
-	} else if a.Chosen != nil {
-		d.Add(doc.Plain("No loop gains from running in parallel on this machine."))
-	}
+	d.Add(chosenLoops(a)...)
 	return d
+}
+
+// chosenLoops says which loops headroom picked to run in parallel, if it had to pick.
+func chosenLoops(a analysis.Answer) []doc.Block {
+	switch {
+	case a.Chosen == nil:
+		return nil
+	case len(a.Chosen) == 0:
+		return []doc.Block{doc.Plain("No loop gains from running in parallel on this machine.")}
+	}
+	return []doc.Block{doc.Plain("In parallel: ").With(codeList(a.Chosen)...)}
 }

@@ -27,6 +27,7 @@ type loopKey struct {
 }
 
 func (p *planner) describeLoops() {
+	p.describeRounding()
 	for _, loop := range p.f.Loops {
 		first, last := loop.Extent()
 		info := trace.LoopInfo{Position: p.home(), Function: p.functionName(), Needs: p.idioms.Needs(loop)}
@@ -38,6 +39,9 @@ func (p *planner) describeLoops() {
 		}
 		test := testOf(loop)
 		info.ExitsEarly = exitsEarly(loop, test)
+		if test != nil {
+			info.Level = p.levelOf(loop)
+		}
 		key := loopKey{trace.Function{Name: p.f.Symbol, Position: p.home()}, info.Position, loop.Index}
 		id, known := p.Instrumenter.loops[key]
 		if !known || p.program.Loops[id].Parent != info.Parent {

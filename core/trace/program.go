@@ -14,6 +14,8 @@ type Program struct {
 	Blocks    []Block      `json:"blocks"`
 	Ops       [][]Step     `json:"-"`
 	Sources   []SourceFile `json:"sources"`
+	// Rounded are the lines of floating-point sums and products, whose order matters.
+	Rounded []Position `json:"rounded,omitempty"`
 	// Handwritten marks a text trace, which knows nothing of source code.
 	Handwritten bool `json:"handwritten,omitempty"`
 }
@@ -62,6 +64,28 @@ type LoopInfo struct {
 	Blocks     []uint32 `json:"blocks,omitempty"`
 	// Needs covers the variables that the loop assigns in registers.
 	Needs []Need `json:"needs,omitempty"`
+	// Level is nil unless the loop tests a counter before each trip.
+	Level *Level `json:"level,omitempty"`
+}
+
+// A Level describes a counted loop as part of a nest.
+type Level struct {
+	// Step is what a trip adds to the counter, or 0 if that is no constant.
+	Step int64 `json:"step,omitempty"`
+	// The counter starts at the sum of Slopes times the counters of the loops
+	// around it, innermost first, plus a term that changes only with the
+	// iterations of loop VariesIn-1 and of those around that. So does the step.
+	Slopes   []int64 `json:"slopes,omitempty"`
+	VariesIn uint32  `json:"varies_in,omitempty"`
+	// Second names an induction variable besides the counter.
+	Second string `json:"second,omitempty"`
+	// Conditional says that an iteration of the parent can skip the loop.
+	Conditional bool `json:"conditional,omitempty"`
+	// Before and After say where the parent has statements of its own.
+	Before bool `json:"before,omitempty"`
+	After  bool `json:"after,omitempty"`
+	// Shared is a scalar or a local object that the parent makes for the loop's body.
+	Shared *Site `json:"shared,omitempty"`
 }
 
 // A Block is a basic block that lies in a loop.

@@ -2,6 +2,8 @@ package command
 
 import (
 	"context"
+	"errors"
+	"fmt"
 
 	"github.com/spf13/pflag"
 
@@ -16,8 +18,9 @@ var simulateCommand = Command{
 	Summary: "What speedup under this strategy, optimization and machine?",
 	Help: "Runs the program once and simulates it in parallel. By default every iteration of every loop has a processor of its own, " +
 		"and waits only for the data that it needs. Branches delay nothing, so the speedup is an upper bound.\n\n" +
-		"With `--procs` and no `--only`, the best loop of each nest runs in parallel.",
-	Example: "simulate tour\nsimulate tour --ignore anti,output --variable scratch\n" +
+		"With `--procs` and no `--only`, the best loop of each nest runs in parallel.\n\n" +
+		"`--critical` lists the dependences that the parallel time is spent waiting on, ranked by what removing each would gain.",
+	Example: "simulate tour\nsimulate tour --critical\nsimulate tour --ignore anti,output --variable scratch\n" +
 		"simulate tour --procs 8 --task-cost 200 --ignore reductions\nsimulate lisp --model 1990 --strategy calls",
 	TakesProgram: true,
 	Setup:        setUpSimulate,
@@ -26,22 +29,49 @@ var simulateCommand = Command{
 type simulateJSON struct {
 	analysis.Answer
 	trace.Outcome
+	Critical *analysis.CriticalPath `json:"critical_path,omitempty"`
 }
+
+const (
+	defaultReplays = 12
+	maxReplays     = 1000
+)
 
 func setUpSimulate(flags *pflag.FlagSet) Action {
 	question := questionFlags(flags)
+	critical := flags.Bool("critical", false, "list the dependences on the critical path, with the gain of removing each")
+	replays := flags.Int("replays", defaultReplays, "with --critical, measure the gains of the `N` dependences that are waited on longest")
 	return func(ctx context.Context, call *Call) (*Result, error) {
+		if flags.Changed("replays") && !*critical {
+			return nil, errors.New("--replays limits --critical; add that, or leave it out")
+		} else if *replays < 0 || *replays > maxReplays {
+			return nil, fmt.Errorf("--replays must be between 0 and %d", maxReplays)
+		}
 		subject, err := call.Subject(ctx)
 		if err != nil {
 			return nil, err
+		}
+		if *critical {
+			return criticalPath(ctx, subject, *question, *replays)
 		}
 		answers, err := subject.Simulate(ctx, *question)
 		if err != nil {
 			return nil, err
 		}
 		return &Result{
-			JSON:     simulateJSON{answers[0], subject.Outcome},
+			JSON:     simulateJSON{Answer: answers[0], Outcome: subject.Outcome},
 			Document: func(bool) *doc.Document { return reports.Simulation(subject.Program.Name, *question, answers[0]) },
 		}, nil
 	}
+}
+
+func criticalPath(ctx context.Context, subject *analysis.Subject, q analysis.Question, replays int) (*Result, error) {
+	answer, path, err := subject.Critical(ctx, q, replays)
+	if err != nil {
+		return nil, err
+	}
+	return &Result{
+		JSON:     simulateJSON{answer, subject.Outcome, path},
+		Document: func(brief bool) *doc.Document { return reports.Critical(subject.Program.Name, q, answer, path, brief) },
+	}, nil
 }

@@ -1,0 +1,100 @@
+package reports
+
+// This file shows the recursive functions of a run.
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/headroom/headroom/core/analysis"
+	"github.com/headroom/headroom/core/trace"
+	"github.com/headroom/headroom/reports/doc"
+	"github.com/headroom/headroom/reports/doc/display"
+)
+
+// A screen shows this many of each kind of detail under a recursion.
+const briefCauses = 4
+
+// Recursions is the answer of loops --recursive.
+func Recursions(program string, model trace.Model, all []analysis.Recursion, brief bool) *doc.Document {
+	d, table := doc.New("Recursive functions of "+program), RecursionTable(all, brief)
+	if len(all) == 0 {
+		d.Add(doc.Plain("No function was called while it was running."), table)
+		return d
+	}
+	if brief {
+		table = table.Top(briefLoops)
+	}
+	note := doc.Plain("The span is the time with a processor for every recursive call, each waiting only for its data, and loops in sequence. " +
+		"It holds for the input that was run.")
+	if slices.ContainsFunc(all, func(r analysis.Recursion) bool { return len(r.InLoops) > 0 }) {
+		note = note.Plain(" The strategy does not apply to a call with a loop around it; ").Code("simulate --strategy doacross,recursive").Plain(" overlaps those too.")
+	}
+	if model == trace.Larus1990 {
+		note = note.Plain(" The 1990 model does not see arguments or results, so it overstates the parallelism.")
+	}
+	d.Add(table, doc.Note(note))
+	return d
+}
+
+// RecursionTable has a row for each recursion, with what serializes it underneath.
+func RecursionTable(all []analysis.Recursion, brief bool) *doc.Table {
+	table := doc.NewTable(
+		doc.CodeColumn("function"), doc.CodeColumn("defined at").IfRoom(),
+		doc.PercentColumn("time").Explained("Share of the sequential ticks, with all that it calls"),
+		doc.IntegerColumn("entries").Explained("Calls from outside the recursion; work and span are summed over them").IfRoom(),
+		doc.IntegerColumn("calls"), doc.IntegerColumn("depth"), doc.IntegerColumn("work"), doc.IntegerColumn("span"),
+		doc.RatioColumn("parallelism").Explained("Work over span"),
+	)
+	for i := range all {
+		r := &all[i]
+		first := r.Functions[0]
+		name := doc.Str(r.Name)
+		if len(r.Functions) > 2 {
+			name = name.ShownAs(fmt.Sprintf("%s and %d more", first.Name, len(r.Functions)-1))
+		}
+		table.Add(
+			name, doc.Str(first.String()).LinkTo(doc.LineAnchor(first.File, first.Line)), doc.Num(r.Share), doc.Int(r.Entries),
+			doc.Int(r.Calls), doc.Int(r.Depth), doc.Int(r.Work), doc.Int(r.Span), doc.Num(r.Parallelism),
+		).Details = recursionDetails(r, brief)
+	}
+	return table
+}
+
+func firstFew[T any](all []T, brief bool) (shown []T, hidden int) {
+	if brief && len(all) > briefCauses {
+		return all[:briefCauses], len(all) - briefCauses
+	}
+	return all, 0
+}
+
+func recursionDetails(r *analysis.Recursion, brief bool) (details []doc.Text) {
+	functions, moreFunctions := firstFew(r.Functions, brief)
+	if len(r.Functions) > 1 {
+		text := doc.Plain("mutual recursion:")
+		for i, f := range functions {
+			if i > 0 {
+				text = text.Plain(",")
+			}
+			text = text.Plain(" ").Code(f.Name).Plainf(" (%s)", display.Count(int(f.Calls), "call"))
+		}
+		details = append(details, text)
+	}
+	loops, moreLoops := firstFew(r.InLoops, brief)
+	for _, in := range loops {
+		details = append(details, doc.Emphasis("in sequence").Plainf(": %s inside the loop ", display.Count(int(in.Calls), "recursive call")).
+			Code(in.Loop).LinkTo(doc.LineAnchor(in.File, in.Line)))
+	}
+	waits, moreWaits := firstFew(r.Holdups, brief)
+	for _, b := range waits {
+		details = append(details, doc.Plainf("%s on ", b.Kind).With(Variable(b.Variable)...).Plain(": ").
+			With(Between(b.From[0], b.To, r.Functions[0].File)...).Plainf(", %s of the span", display.Percent(b.Share)))
+	}
+	if len(waits)+len(loops) == 0 {
+		details = append(details, doc.Plain("no dependence delays it: the span is its longest call"))
+	}
+	if hidden := moreFunctions + moreLoops + moreWaits; hidden > 0 {
+		details = append(details, doc.Plainf("and %d more, which ", hidden).Code("--all").Plain(" shows"))
+	}
+	return details
+}
