@@ -71,6 +71,9 @@ func LoopTable(loops []analysis.Loop, brief bool) *doc.Table {
 			doc.Num(loop.Speedup), doc.Badge(string(loop.Verdict), tone.Named(string(loop.Verdict))),
 		)
 		row.Anchor, row.Details = LoopAnchor(loop.Name), loopDetails(loop, brief)
+		if !brief && len(loop.Dependences) > briefDependences+1 {
+			row.Folded = doc.Range{First: briefDependences + 1, Last: len(loop.Dependences)}
+		}
 	}
 	return table
 }

@@ -3,6 +3,7 @@ package reports
 // This file puts all that is known about a run on one page.
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -29,14 +30,14 @@ func Report(v *analysis.Survey, brief bool) *doc.Document {
 	}
 	table := LoopTable(v.Loops, brief)
 	if len(v.Loops) == 0 {
-		d.Add(table, speedupSection(v, brief))
+		d.Add(table, speedupSection(v))
 		return d
 	}
 	if brief {
 		table = table.Top(briefLoops)
 	}
 	d.Add(doc.NewSection("Loops", loopTree(v), table, doc.Note(VerdictCaveat(v.Profile.Model))))
-	d.Add(speedupSection(v, brief))
+	d.Add(speedupSection(v))
 	if len(v.Timelines) > 0 {
 		d.Add(timelineSection(v))
 	}
@@ -69,7 +70,7 @@ func loopTree(v *analysis.Survey) doc.Figure {
 	}
 }
 
-func speedupSection(v *analysis.Survey, brief bool) doc.Section {
+func speedupSection(v *analysis.Survey) doc.Section {
 	bars := chart.Bars{Series: []chart.Series{{}}, Value: speedupAxis(chart.Log), Horizontal: true, ShowValues: true}
 	for _, trial := range v.Scenarios {
 		bars.Categories, bars.Series[0].Values = append(bars.Categories, trial.Name), append(bars.Series[0].Values, trial.Speedup)
@@ -83,9 +84,7 @@ func speedupSection(v *analysis.Survey, brief bool) doc.Section {
 	} else {
 		section.Blocks = append(section.Blocks, processorFigure(v))
 	}
-	if !brief {
-		section.Blocks = append(section.Blocks, doc.Fold("The figures, and the flags that give them", trialTable(v)))
-	}
+	section.Blocks = append(section.Blocks, doc.Fold("The figures, and the flags that give them", trialTable(v)))
 	return section
 }
 
@@ -137,12 +136,14 @@ func trialTable(v *analysis.Survey) *doc.Table {
 		}
 		table.Add(doc.Str(trial.Name), doc.Int(trial.Parallel), doc.Num(trial.Speedup), doc.Str(strings.Join(flags, " ")))
 	}
+	if len(v.Chosen) > 0 {
+		table.Caption = doc.Code("LOOPS").Plain(" are those that ").Code(fmt.Sprintf("simulate --procs %d", analysis.ChoosingProcs)).Plain(" chooses.")
+	}
 	return table
 }
 
 func timelineSection(v *analysis.Survey) doc.Section {
-	section := doc.NewSection("Timelines", doc.Plain("Each iteration has a processor and a row. A thick bar is work, a thin one is a wait, "+
-		"and an arrow comes from the access that was waited for. ").Code("--loop").Plain(" draws any other loop."))
+	section := doc.NewSection("Timelines", doc.Plain("Each iteration has a processor and a row, in which a thick bar is work and a thin one is a wait. ").Code("--loop").Plain(" draws any other loop."))
 	loops := v.ByID()
 	for i := range v.Timelines {
 		section.Blocks = append(section.Blocks, timelineBlock(v.Profile.Program, &v.Timelines[i], loops[v.Timelines[i].Target.Loop]))
@@ -154,11 +155,14 @@ func timelineBlock(p *trace.Program, t *timeline.Timeline, loop *analysis.Loop) 
 	if loop == nil || t.Trips() == 0 {
 		return doc.Code(p.Loops[t.Target.Loop].Name).Plain(" made no trip, so there is nothing to draw.")
 	}
-	caption := loopPhrase(loop).Plain(" ").Badge(string(loop.Verdict), verdictTone(loop.Verdict))
+	caption := loopPhrase(loop).Plain(", ").Badge(string(loop.Verdict), verdictTone(loop.Verdict))
 	if t.More {
-		caption = caption.Plainf(" The first %s of one invocation.", display.Count(t.Trips(), "iteration"))
+		caption = caption.Plainf(": the first %s of one invocation.", display.Count(t.Trips(), "iteration"))
 	} else {
-		caption = caption.Plainf(" An invocation of %s.", display.Count(t.Trips(), "iteration"))
+		caption = caption.Plainf(": an invocation of %s.", display.Count(t.Trips(), "iteration"))
+	}
+	if longest := t.LongestWait(); longest != nil {
+		caption = caption.Plain(" They wait longest for ").With(awaited(p, longest, loop.File)...).Plain(".")
 	}
 	if slices.ContainsFunc(t.Rows, func(row timeline.Row) bool { return row.Unlisted > 0 }) {
 		caption = caption.Plain(" Where a row has many waits, the shortest are drawn as work.")

@@ -3,11 +3,9 @@ package reports
 // This file writes a report's opening: how much parallelism there is, where, and what stops it.
 
 import (
-	"slices"
-
 	"github.com/headroom/headroom/core/analysis"
-	"github.com/headroom/headroom/core/depend"
 	"github.com/headroom/headroom/core/sim"
+	"github.com/headroom/headroom/core/timeline"
 	"github.com/headroom/headroom/core/trace"
 	"github.com/headroom/headroom/reports/doc"
 	"github.com/headroom/headroom/reports/doc/display"
@@ -32,7 +30,7 @@ func howMuch(v *analysis.Survey) doc.Text {
 	text := doc.Plain("With a processor for every iteration, ").Code(v.Profile.Program.Name).Plain(" could run up to ").Emphasis(display.Ratio(loops)).Plain(" as fast")
 	for _, trial := range v.Processors {
 		if trial.Procs == analysis.ChoosingProcs {
-			text = text.Plainf(", and %s on %d processors", display.Ratio(trial.Speedup), trial.Procs)
+			text = text.Plain(", and ").Emphasis(display.Ratio(trial.Speedup)).Plainf(" on %d processors", trial.Procs)
 		}
 	}
 	for _, trial := range v.Scenarios {
@@ -44,27 +42,22 @@ func howMuch(v *analysis.Survey) doc.Text {
 }
 
 func where(v *analysis.Survey) doc.Text {
-	// ledBy names the hottest loop that has one of the verdicts.
-	ledBy := func(verdicts ...depend.Verdict) doc.Text {
-		i := slices.IndexFunc(v.Loops, func(l analysis.Loop) bool { return slices.Contains(verdicts, l.Verdict) && l.Checked() })
-		return doc.Plain(", led by ").With(loopPhrase(&v.Loops[i])...)
+	portion := func(p analysis.Portion, words string) doc.Text {
+		return doc.Emphasis(display.Percent(p.Share)).Plain(words + ", led by ").With(loopPhrase(p.Leader)...)
 	}
-	c := v.Coverage()
-	if c.Free+c.Freeable == 0 && len(v.Loops) == 0 {
+	const free, freeable = " in loops that carry no dependence", " in loops that only reuse storage or accumulate"
+	switch c := v.Coverage(); {
+	case len(v.Loops) == 0:
 		return doc.Plain("No loop ran.")
-	} else if c.Free+c.Freeable == 0 {
+	case c.Free.Leader == nil && c.Freeable.Leader == nil:
 		return doc.Plain("No loop was found free to run in parallel, even with private storage and reductions.")
+	case c.Free.Leader == nil:
+		return doc.Plain("No loop was found free of dependences, but it spends ").With(portion(c.Freeable, " of its time"+freeable)...).Plain(".")
+	case c.Freeable.Leader == nil:
+		return doc.Plain("It spends ").With(portion(c.Free, " of its time"+free)...).Plain(".")
+	default:
+		return doc.Plain("It spends ").With(portion(c.Free, " of its time"+free)...).Plain(", and another ").With(portion(c.Freeable, freeable)...).Plain(".")
 	}
-	text := doc.Plain("No loop was found free of dependences, but ")
-	if c.Free > 0 {
-		text = doc.Emphasis(display.Percent(c.Free)).Plain(" of its time is in loops that carry no dependence").With(ledBy(depend.Doall)...)
-		if c.Freeable == 0 {
-			return text.Plain(".")
-		}
-		text = text.Plain("; another ")
-	}
-	return text.Emphasis(display.Percent(c.Freeable)).Plain(" of the time is in loops that only reuse storage or accumulate").
-		With(ledBy(depend.Rename, depend.Reduction)...).Plain(".")
 }
 
 func whatStops(v *analysis.Survey) doc.Text {
@@ -74,21 +67,30 @@ func whatStops(v *analysis.Survey) doc.Text {
 		return text.Plain("the code outside all loops, which takes ").Emphasis(display.Percent(b.Share)).Plain(" of the parallel time.")
 	}
 	text = text.With(loopPhrase(b.Loop)...).Plain(", which takes ").Emphasis(display.Percent(b.Share)).Plain(" of the parallel time")
-	switch b.Carrier {
+	switch b.Waiter {
 	case nil:
-		return text.Plain(": it carries nothing, but lasts as long as its longest iteration.")
+		return text.Plain(", mostly for the work of its longest iteration.")
 	case b.Loop:
-		text = text.Plain(" and carries ")
+		text = text.Plain(": it")
 	default:
-		text = text.Plain(": inside it, ").With(loopPhrase(b.Carrier)...).Plain(" carries ")
+		text = text.Plain(": inside it, ").With(loopPhrase(b.Waiter)...)
 	}
-	first := &b.Carrier.Dependences[0]
-	text = text.Plain(dependenceNouns[first.Kind] + " on ").With(Variable(first.Variable)...).
-		Plain(" (").With(Between(first.Found.Source, first.Found.Sink, b.Carrier.File)...).Plain(")")
-	if others := len(b.Carrier.Dependences) - 1; others > 0 {
-		text = text.Plain(" and " + display.Count(others, "other dependence"))
+	if b.Longest == nil {
+		return text.Plainf(" waits on %s that it carries.", display.Count(len(b.Waiter.Dependences), "dependence"))
 	}
-	return text.Plain(".")
+	if len(b.Waiter.Dependences) == 1 {
+		text = text.Plain(" waits for ")
+	} else {
+		text = text.Plainf(" carries %s, and its first iterations wait longest for ", display.Count(len(b.Waiter.Dependences), "dependence"))
+	}
+	return text.With(awaited(v.Profile.Program, b.Longest, b.Waiter.File)...).Plain(".")
+}
+
+// awaited names the dependence behind a wait.
+func awaited(p *trace.Program, w *timeline.Wait, file string) doc.Text {
+	source, sink := &p.Sites[w.Source], &p.Sites[w.Sink]
+	return doc.Plain(dependenceNouns[w.Kind] + " on ").With(Variable(trace.VariableOf(source, sink))...).
+		Plain(" (").With(Between(source.Position, sink.Position, file)...).Plain(")")
 }
 
 var dependenceNouns = map[trace.Dependence]string{trace.Flow: "a flow", trace.Anti: "an anti-dependence", trace.Output: "an output dependence"}

@@ -83,11 +83,15 @@ func shares(d analysis.Distributions) doc.Text {
 	if d.Distances.Count == 0 {
 		return text.Plain(". No dependence has a distance.")
 	}
-	return text.Plain(". ").Emphasis(display.Percent(d.DistanceOne)).Plain(" of carried dependences join neighbouring iterations.")
+	return text.Plain(". ").Emphasis(display.Percent(d.DistanceOne)).Plain(" of dependence distances are 1.")
 }
+
+// Up to so many bars have room for their values, which shows the shares too small to see.
+const labelledBins = 12
 
 func histogram(q quantity) doc.Figure {
 	bars := chart.Bars{CategoryLabel: q.unit, Series: []chart.Series{{}}, Value: chart.Axis{Label: "share of " + q.counted, Unit: "%"}, Histogram: true}
+	bars.ShowValues = len(q.summary.Bins) <= labelledBins
 	for _, bin := range q.summary.Bins {
 		bars.Categories = append(bars.Categories, span(bin.Low, bin.High))
 		bars.Series[0].Values = append(bars.Series[0].Values, 100*float64(bin.Count)/float64(q.summary.Count))

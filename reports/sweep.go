@@ -187,7 +187,7 @@ func sweptCurves(w *analysis.Sweep, c *analysis.Curve, scale chart.Scale) []char
 		return []chart.Curve{measured}
 	}
 	measured.Stroke = chart.Scattered
-	fitted := chart.Curve{Name: c.Growth.Speedup.Formula, Stroke: chart.Fitted}
+	fitted := chart.Curve{Name: "fit: " + c.Growth.Speedup.Formula, Stroke: chart.Fitted}
 	sizes, first, last := make([]float64, 40), measured.Points[0].X, measured.Points[len(measured.Points)-1].X
 	if scale == chart.Linear {
 		floats.Span(sizes, first, last)

@@ -5,18 +5,21 @@ package analysis
 import (
 	"github.com/headroom/headroom/core/census"
 	"github.com/headroom/headroom/core/depend"
+	"github.com/headroom/headroom/core/timeline"
 )
 
 // Coverage divides the sequential time by the best verdict of the loops around each tick.
 type Coverage struct {
-	// Free is the share inside a doall loop.
-	Free float64 `json:"doall"`
-	// Freeable is the further share inside a rename or reduction loop.
-	Freeable float64 `json:"rename_or_reduction"`
+	// Free is inside a doall loop, and Freeable is the rest that is inside a rename or reduction loop.
+	Free     Portion `json:"doall"`
+	Freeable Portion `json:"rename_or_reduction"`
 }
 
-// Checked reports whether a loop's verdict covers all that it did.
-func (l *Loop) Checked() bool { return len(l.Unmodelled) == 0 }
+// A Portion is a share of the sequential time, and the loop that has most of it.
+type Portion struct {
+	Share  float64 `json:"share"`
+	Leader *Loop   `json:"-"`
+}
 
 // ByID indexes the loops that ran.
 func (v *Survey) ByID() map[uint32]*Loop {
@@ -29,22 +32,45 @@ func (v *Survey) ByID() map[uint32]*Loop {
 
 // Coverage gives no credit to a loop that calls untraced code.
 func (v *Survey) Coverage() Coverage {
-	loops := v.ByID()
-	var within func(contexts []*census.Context, verdicts map[depend.Verdict]bool) uint64
-	within = func(contexts []*census.Context, verdicts map[depend.Verdict]bool) (ticks uint64) {
-		for _, c := range contexts {
-			if loop := loops[c.Loop]; verdicts[loop.Verdict] && loop.Checked() {
-				ticks += c.Ticks
-			} else {
-				ticks += within(c.Children, verdicts)
+	loops, free, freeable := v.ByID(), map[uint32]uint64{}, map[uint32]uint64{}
+	var divide func(parent *census.Context, owner *Loop)
+	divide = func(parent *census.Context, owner *Loop) {
+		if owner != nil {
+			freeable[owner.ID] += ownTicks(parent)
+		}
+		for _, c := range parent.Children {
+			switch loop, checked := loops[c.Loop], len(loops[c.Loop].Unmodelled) == 0; {
+			case checked && loop.Verdict == depend.Doall:
+				free[c.Loop] += c.Ticks
+			case checked && owner == nil && (loop.Verdict == depend.Rename || loop.Verdict == depend.Reduction):
+				divide(c, loop)
+			default:
+				divide(c, owner)
 			}
 		}
-		return ticks
 	}
-	top, all := v.Profile.Census.Tree.Children, float64(max(v.Profile.Census.Ticks, 1))
-	free := within(top, map[depend.Verdict]bool{depend.Doall: true})
-	either := within(top, map[depend.Verdict]bool{depend.Doall: true, depend.Rename: true, depend.Reduction: true})
-	return Coverage{Free: float64(free) / all, Freeable: float64(either-free) / all}
+	divide(v.Profile.Census.Tree, nil)
+	return Coverage{v.portion(free), v.portion(freeable)}
+}
+
+// ownTicks are those outside the inner loops.
+func ownTicks(parent *census.Context) uint64 {
+	ticks := parent.Ticks
+	for _, c := range parent.Children {
+		ticks -= min(c.Ticks, ticks)
+	}
+	return ticks
+}
+
+func (v *Survey) portion(ticksOf map[uint32]uint64) (p Portion) {
+	var total, most uint64
+	for i, loop := range v.Loops {
+		if total += ticksOf[loop.ID]; ticksOf[loop.ID] > most {
+			p.Leader, most = &v.Loops[i], ticksOf[loop.ID]
+		}
+	}
+	p.Share = float64(total) / float64(max(v.Profile.Census.Ticks, 1))
+	return p
 }
 
 // A Bottleneck is the part of a run that takes longest under doacross.
@@ -53,25 +79,22 @@ type Bottleneck struct {
 	Loop *Loop
 	// Share is of the parallel time.
 	Share float64
-	// Carrier is Loop if that carries a dependence, or else the loop within it
-	// that takes most of each iteration and does. It may be nil.
-	Carrier *Loop
+	// Waiter spends a third of its time or more on the dependences that it carries.
+	// It is Loop, or a loop inside it, or nil if the time goes to work.
+	Waiter *Loop
+	// Longest is what the recorded iterations of Waiter waited for longest, if they waited.
+	Longest *timeline.Wait
 }
 
 // Bottleneck relies on outermost loops running one after another, so that their parallel times add up.
 func (v *Survey) Bottleneck() Bottleneck {
 	loops := v.ByID()
-	slowest := func(parent *census.Context) (*census.Context, float64) {
-		var worst *census.Context
-		outside, longest := parent.Ticks, 0.0
+	slowest := func(parent *census.Context) (worst *census.Context, longest float64) {
+		longest = float64(ownTicks(parent))
 		for _, c := range parent.Children {
-			outside -= min(c.Ticks, outside)
 			if time := float64(c.Ticks) / loops[c.Loop].Speedup; time > longest {
 				worst, longest = c, time
 			}
-		}
-		if float64(outside) >= longest {
-			return nil, float64(outside)
 		}
 		return worst, longest
 	}
@@ -81,9 +104,14 @@ func (v *Survey) Bottleneck() Bottleneck {
 		b.Loop = loops[context.Loop]
 	}
 	for ; context != nil; context, _ = slowest(context) {
-		if loop := loops[context.Loop]; len(loop.Dependences) > 0 {
-			b.Carrier = loop
+		if times := v.Profile.Doacross.Loops[context.Loop]; len(loops[context.Loop].Dependences) > 0 && 2*times.Parallel >= 3*times.Longest {
+			b.Waiter = loops[context.Loop]
 			break
+		}
+	}
+	for i := range v.Timelines {
+		if b.Waiter != nil && v.Timelines[i].Target.Loop == b.Waiter.ID {
+			b.Longest = v.Timelines[i].LongestWait()
 		}
 	}
 	return b

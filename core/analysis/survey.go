@@ -22,7 +22,7 @@ var surveyedProcs = []int{2, 4, 8, ChoosingProcs, 64}
 // MaxRows is the most iterations that a survey's timelines hold.
 const MaxRows = 200
 
-// A survey has timelines of at most so many loops, besides those asked for, each with this share of the time.
+// A survey has timelines of at most so many loops, besides the bottleneck and those asked for, each with this share of the time.
 const (
 	hotLoops = 4
 	hotShare = 0.02
@@ -69,10 +69,11 @@ func (s *Subject) Survey(ctx context.Context, model trace.Model, named []string,
 	plain := Question{Model: model, Strategy: sim.Doacross}
 	v.Scenarios = v.scenarios(plain)
 	v.Scenarios[0].take(profile.Doacross)
-	if err := v.choose(ctx, s, plain); err != nil {
+	limited, err := v.choose(ctx, s, plain)
+	if err != nil {
 		return nil, err
 	}
-	return v, v.time(ctx, s, v.targets(drawn, rows))
+	return v, v.time(ctx, s, limited, v.targets(drawn, rows))
 }
 
 func (t *Trial) take(r sim.Result) { t.Parallel, t.Speedup = r.Parallel, r.Speedup() }
@@ -93,29 +94,35 @@ func (v *Survey) scenarios(plain Question) []Trial {
 	)
 }
 
-// choose leaves Processors empty if no loop gains from them.
-func (v *Survey) choose(ctx context.Context, s *Subject, q Question) error {
+// choose gives the scenario of each of Processors, which it leaves empty if no loop gains from them.
+func (v *Survey) choose(ctx context.Context, s *Subject, q Question) (limited []sim.Scenario, err error) {
 	q.Procs = ChoosingProcs
 	scenarios, err := s.Scenarios(ctx, q)
 	if err != nil {
-		return err
+		return nil, err
 	}
+	scenario := scenarios[0]
 	for _, loop := range v.Loops {
-		if scenarios[0].Only[loop.ID] {
+		if scenario.Only[loop.ID] {
 			v.Chosen = append(v.Chosen, loop.Name)
 		}
 	}
-	if q.Only = v.Chosen; len(q.Only) > 0 {
-		for _, q.Procs = range surveyedProcs {
-			v.Processors = append(v.Processors, Trial{Name: fmt.Sprintf("%d processors", q.Procs), Procs: q.Procs, Question: q})
-		}
+	if q.Only = v.Chosen; len(q.Only) == 0 {
+		return nil, nil
 	}
-	return nil
+	for _, procs := range surveyedProcs {
+		q.Procs, scenario.Procs = procs, procs
+		v.Processors, limited = append(v.Processors, Trial{Name: fmt.Sprintf("%d processors", procs), Procs: procs, Question: q}), append(limited, scenario)
+	}
+	return limited, nil
 }
 
 // targets passes over a hot loop that would repeat the picture of the loop around it.
 func (v *Survey) targets(named []bool, rows int) (targets []timeline.Target) {
 	add := func(loop uint32) {
+		if slices.ContainsFunc(targets, func(t timeline.Target) bool { return t.Loop == loop }) {
+			return
+		}
 		trips := v.Profile.Census.Loops[loop].Trips.Summarize()
 		target := timeline.Iterations(loop, rows)
 		target.Trips = int(min(max(trips.Median, 2), float64(rows), float64(trips.Max)))
@@ -125,6 +132,9 @@ func (v *Survey) targets(named []bool, rows int) (targets []timeline.Target) {
 		if wanted {
 			add(uint32(id))
 		}
+	}
+	if waiter := v.Bottleneck().Waiter; waiter != nil {
+		add(waiter.ID)
 	}
 	var hot []Loop
 	for _, loop := range v.Loops {
@@ -137,38 +147,41 @@ func (v *Survey) targets(named []bool, rows int) (targets []timeline.Target) {
 		if loop.MaxTrips < 2 || slices.ContainsFunc(hot, repeats) {
 			continue
 		}
-		if hot = append(hot, loop); named == nil || !named[loop.ID] {
-			add(loop.ID)
-		}
+		hot = append(hot, loop)
+		add(loop.ID)
 	}
 	return targets
 }
 
-func (v *Survey) time(ctx context.Context, s *Subject, targets []timeline.Target) error {
-	var trials []*Trial
-	var questions []Question
-	for _, group := range [][]Trial{v.Scenarios[1:], v.Processors} {
-		for i := range group {
-			trials, questions = append(trials, &group[i]), append(questions, group[i].Question)
-		}
+// time takes one pass if memory allows. The first scenario has been timed by the profile, so it is the one recorded.
+func (v *Survey) time(ctx context.Context, s *Subject, limited []sim.Scenario, targets []timeline.Target) error {
+	questions := make([]Question, len(v.Scenarios))
+	for i, trial := range v.Scenarios {
+		questions[i] = trial.Question
 	}
-	scenarios, err := s.Scenarios(ctx, append(questions, v.Scenarios[0].Question)...)
+	scenarios, err := s.Scenarios(ctx, questions...)
 	if err != nil {
 		return err
 	}
-	recorder, err := timeline.New(s.Program, scenarios[len(trials)], targets...)
+	recorder, err := timeline.New(s.Program, scenarios[0], targets...)
 	if err != nil {
 		return err
 	}
 	defer recorder.Close()
-	timings := make([]Timing, len(trials))
-	for i := range timings {
-		timings[i].Scenario = scenarios[i]
+	var timings []Timing
+	for _, scenario := range slices.Concat(scenarios[1:], limited) {
+		timings = append(timings, Timing{Scenario: scenario})
 	}
 	results, err := s.Time(ctx, timings, recorder)
-	for i, result := range results {
-		trials[i].take(result)
+	if err != nil {
+		return err
+	}
+	for _, trials := range [][]Trial{v.Scenarios[1:], v.Processors} {
+		for i := range trials {
+			trials[i].take(results[i])
+		}
+		results = results[len(trials):]
 	}
 	v.Timelines = recorder.Timelines()
-	return err
+	return nil
 }

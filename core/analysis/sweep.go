@@ -141,7 +141,8 @@ func (w *Sweep) Fit() {
 			}
 		}
 		if len(sizes) >= stats.LeastSizes {
-			w.Curves[i].Growth = &Growths{stats.FitGrowth(sizes, speedups), stats.FitGrowth(sizes, sequential), stats.FitGrowth(sizes, parallel)}
+			work, span := stats.FitGrowth(sizes, sequential), stats.FitGrowth(sizes, parallel)
+			w.Curves[i].Growth = &Growths{stats.FitRatio(sizes, speedups, work, span), work, span}
 		}
 	}
 }

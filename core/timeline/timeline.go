@@ -78,6 +78,23 @@ func (t *Timeline) Trips() int {
 	return len(t.Rows)
 }
 
+// LongestWait is a wait for the dependence between rows that delays them most in all, or nil if none does.
+func (t *Timeline) LongestWait() (longest *Wait) {
+	sums, greatest := map[Wait]sim.Tick{}, sim.Tick(0)
+	for number, row := range t.Rows {
+		for _, w := range row.Waits {
+			if w.Row == None || w.Row == number {
+				continue
+			}
+			dependence := Wait{Kind: w.Kind, Source: w.Source, Sink: w.Sink}
+			if sums[dependence] += w.Until - w.From; sums[dependence] > greatest {
+				longest, greatest = &w, sums[dependence]
+			}
+		}
+	}
+	return longest
+}
+
 // rowOf finds the row that was running when a mark was current.
 func (t *Timeline) rowOf(mark sim.Mark) int {
 	after, _ := slices.BinarySearchFunc(t.Rows, mark+1, func(r Row, m sim.Mark) int { return cmp.Compare(r.firstMark, m) })

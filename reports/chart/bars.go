@@ -57,8 +57,8 @@ func (b Bars) span() (base float64, span extent) {
 		}
 	}
 	if b.Value.Scale != Linear {
-		// Low enough that the least value still has a bar.
-		base = min(math.Floor(span.low), span.low-0.04*max(1, span.high-span.low))
+		// At 1, unless it must be lower for the least value to have a bar.
+		base = min(0, math.Floor(span.low), span.low-0.04*max(1, span.high-span.low))
 	}
 	span.include(base)
 	return base, span

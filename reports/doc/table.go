@@ -51,6 +51,8 @@ type Row struct {
 	Anchor  Anchor
 	Details []Text
 	Nested  *Table
+	// Folded are the details, counted from 1, that a page hides until asked.
+	Folded Range
 }
 
 // Detail adds a line beneath the row.

@@ -117,14 +117,21 @@ func (h *htmlWriter) cells(t *doc.Table, row *doc.Row, sortable bool) template.H
 	return template.HTML(b.String())
 }
 
-func (h *htmlWriter) beneath(row *doc.Row) (html template.HTML) {
-	for _, block := range row.Beneath() {
+func (h *htmlWriter) beneath(row *doc.Row) template.HTML {
+	var html strings.Builder
+	for i, block := range row.Beneath() {
+		if i+1 == row.Folded.First {
+			fmt.Fprintf(&html, "<details><summary>%s more</summary>", display.Integer(int64(row.Folded.Last-i)))
+		}
 		switch b := block.(type) {
 		case doc.Text:
-			html += "<div>" + h.text(b) + "</div>"
+			html.WriteString("<div>" + string(h.text(b)) + "</div>")
 		case *doc.Table:
-			html += h.fill("nested", h.tableView(b, false))
+			html.WriteString(string(h.fill("nested", h.tableView(b, false))))
+		}
+		if i+1 == row.Folded.Last {
+			html.WriteString("</details>")
 		}
 	}
-	return html
+	return template.HTML(html.String())
 }

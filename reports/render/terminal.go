@@ -85,6 +85,9 @@ func oneBlockLines(block doc.Block, width, depth int) []line {
 		if bars, ok := barsOf(b.Chart); ok {
 			return append(textLine(b.Caption).wrap(width), barLines(bars, width)...)
 		}
+		if gantt, ok := b.Chart.(chart.Gantt); ok {
+			return append(textLine(b.Caption).wrap(width), ganttLines(gantt, width)...)
+		}
 		return join(styled("Figure: ", faint), textLine(b.Caption), styled(" (-o FILE.html draws it)", faint)).wrap(width)
 	case *doc.Table:
 		return tableLines(b, width, bold)
