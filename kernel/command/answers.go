@@ -25,6 +25,7 @@ type answer struct {
 	watch    *stale.Watch
 	result   *Result
 	subjects []*analysis.Subject
+	printed  *printout
 	// named is the program that asking made the default.
 	named invocation
 }
@@ -50,7 +51,7 @@ func (c *Call) answer(ctx context.Context, action Action) (*Result, error) {
 		n.answers = nil // whatever escaped the watch may have spoilt other answers too
 	}
 	if a := n.answers.find(question, byDefault); a != nil {
-		if c.subjects = a.subjects; a.named.operands != nil {
+		if c.subjects, c.printed = a.subjects, a.printed; a.named.operands != nil {
 			n.last, c.defaulted = a.named, a.question != question
 		}
 		return a.result, nil
@@ -65,7 +66,7 @@ func (c *Call) answer(ctx context.Context, action Action) (*Result, error) {
 	}
 	c.watchRuns()
 	if c.watch.Fresh() {
-		n.answers = append(n.answers, &answer{question, c.watch, result, c.subjects, c.named})
+		n.answers = append(n.answers, &answer{question, c.watch, result, c.subjects, c.printed, c.named})
 		n.answers.trim()
 	}
 	return result, nil
@@ -86,7 +87,7 @@ func (c *Call) watchRuns() {
 	}
 	for _, subject := range c.subjects {
 		// What killed a program, or ran untraced, may lie outside it.
-		if o := subject.Outcome; o.Failure != "" || len(o.Untraced) > 0 {
+		if o := subject.Outcome; strings.Contains(o.Failure, "SIG") || len(o.Untraced) > 0 {
 			c.watch.Doubt()
 		}
 	}

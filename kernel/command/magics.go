@@ -3,6 +3,7 @@ package command
 // This file has the table of magics: the cells that define a name for later ones.
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -125,13 +126,18 @@ func (m magic) read(words []string, text string) (definition, error) {
 	return d, nil
 }
 
+// undefinedSymbol knows the words of GNU's linker, LLVM's and Apple's.
+var undefinedSymbol = regexp.MustCompile("undefined reference to [`'](\\w+)'|undefined symbol: (\\w+)|\"_(\\w+)\", referenced from")
+
 func checkSource(ctx context.Context, call *Call, d definition) ([]doc.Block, error) {
 	run, err := call.openLive(ctx, []string{d.name}, nil)
-	if failure, ok := errors.AsType[*toolchain.Failure](err); ok && strings.Contains(failure.Message, "linker command failed") {
-		return []doc.Block{
-			doc.Code(d.name).Plain(" compiles, but is not a whole program: name it together with the rest."),
-			doc.Fold("What the linker lacks", doc.Preformatted(failure.Message)),
-		}, nil
+	if failure, ok := errors.AsType[*toolchain.Failure](err); ok && undefinedSymbol.MatchString(failure.Message) {
+		var lacks []string
+		for _, match := range undefinedSymbol.FindAllStringSubmatch(failure.Message, -1) {
+			lacks = append(lacks, cmp.Or(match[1:]...))
+		}
+		slices.Sort(lacks)
+		return []doc.Block{doc.Code(d.name).Plain(" is part of a program. Name it together with whatever defines ").Code(strings.Join(slices.Compact(lacks), ", ")).Plain(".")}, nil
 	}
 	if err != nil {
 		return nil, err

@@ -71,6 +71,9 @@ func (c *Call) present(result *Result) error {
 			c.Screen.Warn(n.Text.String())
 		}
 	}
+	if c.printed != nil {
+		c.Screen.Warn("the program printed:\n" + c.printed.String())
+	}
 	if o.json {
 		return c.writeJSON(c.Screen.Text(), result)
 	}
@@ -154,10 +157,13 @@ func (c *Call) writeJSON(w io.Writer, result *Result) error {
 	return err
 }
 
-// notices say what was wrong with the runs behind an answer.
+// notices say what was wrong with the runs behind an answer, and what they printed if that was asked for.
 func (c *Call) notices() (blocks []doc.Block) {
 	for _, subject := range c.subjects {
 		blocks = append(blocks, reports.Outcome(subject.Program.Name, subject.Outcome)...)
+	}
+	if c.printed != nil {
+		blocks = append(blocks, c.printed.blocks()...)
 	}
 	return blocks
 }

@@ -3,6 +3,7 @@ package command
 // This file turns PROGRAM, in any of its forms, into a run to ask questions about.
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,7 +44,7 @@ func (p *programFlags) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&p.machine, "machine", machine.Default, "take tick costs from this built-in machine or TOML `FILE`")
 	p.buildFlags.declare(flags)
 	flags.StringVar(&p.stdin, "stdin", "", "feed this `FILE` to the program")
-	flags.StringVar(&p.stdout, "stdout", "", "save what the program prints in this `FILE`")
+	flags.StringVar(&p.stdout, "stdout", "", "save what the program prints in this `FILE`, or with - show it")
 }
 
 type buildFlags struct{ includes, defines, libraries, libraryFolders, cflags []string }
@@ -107,7 +108,7 @@ func (c *Call) SubjectOf(ctx context.Context, program, args []string) (*analysis
 	}
 	subject := analysis.NewSubject(source, m)
 	subject.Progress = func(pass int, events uint64) {
-		c.Screen.Progress(fmt.Sprintf("%s: pass %d, %s million events", subject.Program.Name, pass, display.Integer(int64(events/1e6))))
+		c.Screen.Progress(fmt.Sprintf("%s: pass %d, %s events", subject.Program.Name, pass, display.Integer(int64(events))))
 	}
 	c.subjects, c.cleanUps = append(c.subjects, subject), append(c.cleanUps, subject.Close)
 	return subject, nil
@@ -164,7 +165,10 @@ func (c *Call) openLive(ctx context.Context, program, args []string) (*tracer.Ru
 	}
 	run := &tracer.Run{Executable: executable, Args: args, Stdin: c.program.stdin}
 	c.runs = append(c.runs, run)
-	if c.program.stdout != "" {
+	if c.program.stdout == "-" {
+		c.printed = cmp.Or(c.printed, &printout{})
+		run.Stdout = c.printed
+	} else if c.program.stdout != "" {
 		if slices.ContainsFunc(append([]string{run.Stdin}, executable.Inputs...), func(input string) bool { return sameFile(input, c.program.stdout) }) {
 			return nil, fmt.Errorf("--stdout would overwrite %s, which the program needs; choose another file", c.program.stdout)
 		}

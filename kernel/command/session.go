@@ -71,6 +71,7 @@ type Call struct {
 
 	subjects []*analysis.Subject
 	runs     []*tracer.Run
+	printed  *printout
 	watch    *stale.Watch
 	// named is the program that the line named or, if defaulted, meant.
 	named            invocation
