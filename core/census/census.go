@@ -93,7 +93,26 @@ func (c *Census) adapt(step trace.Step, in *trace.Instruction) bool {
 }
 
 // Consume implements trace.Sink.
-func (c *Census) Consume(events []trace.Event) error { return c.code.Run(events, c.hot, c.step) }
+func (c *Census) Consume(events []trace.Event) error {
+	return c.code.Run(events, &trace.Interpreter{Step: c.step, Hot: c.hot, Repeat: c.repeat})
+}
+
+func (c *Census) repeat(r *trace.Repeat) bool {
+	if !c.nest.InLoop() {
+		return false
+	}
+	c.Ticks += r.Iter.Ticks
+	c.Iterate()
+	var body uint64
+	for _, column := range r.Body {
+		body, c.Accesses = body+column.Ticks, c.Accesses+uint64(r.Count)*uint64(column.Tag)
+	}
+	in, more, whole := &c.open[len(c.open)-1], uint64(r.Count-1), body+r.Iter.Ticks
+	c.Loops[in.loop].Costs.AddRun(whole, more)
+	in.iterations, in.iterationBegan = in.iterations+more, c.Ticks+more*whole
+	c.Ticks = in.iterationBegan + body
+	return true
+}
 
 // hot takes work, accesses, and the iterations that are cheap to count.
 func (c *Census) hot(events []trace.Event, at int, in *trace.Instruction) (int, *trace.Instruction) {

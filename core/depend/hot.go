@@ -16,7 +16,8 @@ const (
 )
 
 // admit lets the hot loop take an instruction. The profiler has no use for
-// ticks, so that field holds the instruction's part of a cache key.
+// ticks, so that field holds the instruction's part of a cache key. Its hints
+// are what it met the last time: the zones of the write and the read, and the transition.
 func admit(in *trace.Instruction) {
 	in.Ticks = uint64(in.A)<<42 | uint64(in.Tag&shadow.TagMask)<<38 | uint64(in.Kind)<<32
 	switch in.Kind {
@@ -78,9 +79,12 @@ func (d *Profiler) hot(events []trace.Event, at int, in *trace.Instruction) (int
 				return at, in
 			}
 			access, when := keyOf(in)|stateAndTag(cell.A, cell.B), written.ofWrite+read.ofRead
-			t := d.entry(access, when)
+			t := &d.cache[in.Hints[2]%(1<<cacheBits)]
 			if t.access != access || t.zones != when {
-				return at, in
+				in.Hints[2] = cacheIndex(access, when)
+				if t = &d.cache[in.Hints[2]%(1<<cacheBits)]; t.access != access || t.zones != when {
+					return at, in
+				}
 			}
 			if in.Quick == trace.Read {
 				if t.fromWrite != nil {
@@ -125,7 +129,7 @@ func (d *Profiler) hot(events []trace.Event, at int, in *trace.Instruction) (int
 			}
 			if written.label.carried() {
 				access, distance := keyOf(in)|uint64(slot.site), written.recentDistance(slot.stamp)
-				t := d.entry(access, written.ofWrite)
+				t := &d.cache[cacheIndex(access, written.ofWrite)]
 				if t.access != access || t.zones != written.ofWrite || distance == 0 || d.unusualCount == len(d.unusual) {
 					return at, in
 				}

@@ -118,7 +118,7 @@ func (d *Profiler) adapt(step trace.Step, in *trace.Instruction) bool {
 
 // Consume implements trace.Sink.
 func (d *Profiler) Consume(events []trace.Event) error {
-	if err := d.code.Run(events, d.hot, d.step); err != nil {
+	if err := d.memory.Feed(events, &d.code, &trace.Interpreter{Step: d.step, Hot: d.hot, Repeat: d.repeat}); err != nil {
 		return err
 	}
 	return d.tidy()
@@ -132,7 +132,7 @@ func (d *Profiler) step(in *trace.Instruction, payload uint64) error {
 	case trace.Read, trace.Write, trace.Release:
 		d.access(in, payload)
 	case trace.Use:
-		d.use(in, &d.slots[d.nest.Base+in.B])
+		d.use(in, &d.slots[d.nest.Base+in.B], 1)
 	case trace.Define, trace.Copy, trace.Clear:
 		d.move(in)
 	case trace.Free:
@@ -143,21 +143,22 @@ func (d *Profiler) step(in *trace.Instruction, payload uint64) error {
 	return nil
 }
 
-// entry finds where a transition is cached. An access is a key from admit, with a state and tag.
-func (d *Profiler) entry(access, zones uint64) *transition {
-	return &d.cache[(access*scramble+zones)>>(64-cacheBits)]
+// cacheIndex places a transition. An access is a key from admit, with a state and tag.
+func cacheIndex(access, zones uint64) uint32 {
+	return uint32((access*scramble + zones) >> (64 - cacheBits))
 }
 
 // lookup returns the cache entry for an access, and whether it is the right one.
 func (d *Profiler) lookup(access, zones uint64) (*transition, bool) {
-	t := d.entry(access, zones)
+	t := &d.cache[cacheIndex(access, zones)]
 	cached := t.access == access && t.zones == zones
 	t.access, t.zones = access, zones
 	return t, cached
 }
 
-func (d *Profiler) touch(in *trace.Instruction, cell *shadow.Cell) {
-	written, read := d.zoneOf(cell.A, &in.Hints[0]), d.zoneOf(cell.B, &in.Hints[1])
+// transition finds what an access does to a cell, and the zones of the cell's write and latest read.
+func (d *Profiler) transition(in *trace.Instruction, cell *shadow.Cell) (t *transition, written, read *zone) {
+	written, read = d.zoneOf(cell.A, &in.Hints[0]), d.zoneOf(cell.B, &in.Hints[1])
 	access := keyOf(in) | stateAndTag(cell.A, cell.B)
 	if uint8(cell.A)&shadow.TagMask != in.Tag {
 		access |= unmatchedKey
@@ -168,21 +169,31 @@ func (d *Profiler) touch(in *trace.Instruction, cell *shadow.Cell) {
 	} else if !cached {
 		d.planWrite(t, in.A, stateOf(cell), written, read)
 	}
-	if t.fromWrite != nil {
-		d.count(t.fromWrite, d.distance(written, cell.A))
-	}
+	return t, written, read
+}
+
+func (d *Profiler) touch(in *trace.Instruction, cell *shadow.Cell) {
+	t, written, read := d.transition(in, cell)
+	d.tally(t, written, read, *cell, 1)
 	if in.Kind == trace.Read {
 		cell.A, cell.B = cell.A^t.a, d.stamp|t.b
-		return
+	} else {
+		cell.A, cell.B = d.stamp|t.a|cell.A&shadow.TagMask, t.b
+	}
+}
+
+// tally counts the dependences of a transition from a cell, so many times.
+func (d *Profiler) tally(t *transition, written, read *zone, cell shadow.Cell, times uint64) {
+	if t.fromWrite != nil {
+		d.count(t.fromWrite, d.distance(written, cell.A), times)
 	}
 	for _, anti := range t.fromReads {
 		if anti.measured {
-			d.count(anti.row, d.distance(read, cell.B))
+			d.count(anti.row, d.distance(read, cell.B), times)
 		} else if d.isFirstPiece(anti.row) {
-			anti.unmeasured++
+			anti.unmeasured += times
 		}
 	}
-	cell.A, cell.B = d.stamp|t.a|cell.A&shadow.TagMask, t.b
 }
 
 func (d *Profiler) move(in *trace.Instruction) {
@@ -195,7 +206,7 @@ func (d *Profiler) move(in *trace.Instruction) {
 	slots[in.B] = value
 }
 
-func (d *Profiler) use(in *trace.Instruction, slot *register) {
+func (d *Profiler) use(in *trace.Instruction, slot *register, times uint64) {
 	written := d.zoneOf(slot.stamp, &in.Hints[0])
 	if !written.label.carried() {
 		return
@@ -204,11 +215,11 @@ func (d *Profiler) use(in *trace.Instruction, slot *register) {
 	if !cached {
 		t.fromWrite = d.record(link{trace.Flow, slot.site, in.A, written.label})
 	}
-	d.count(t.fromWrite, d.distance(written, slot.stamp))
+	d.count(t.fromWrite, d.distance(written, slot.stamp), times)
 }
 
 // count takes a dependence once an access, however many pieces show it, but notes each distance.
-func (d *Profiler) count(r *row, distance uint64) {
+func (d *Profiler) count(r *row, distance, times uint64) {
 	switch first := d.isFirstPiece(r); {
 	case distance == r.usual && !first:
 		return
@@ -218,7 +229,7 @@ func (d *Profiler) count(r *row, distance uint64) {
 	case distance != r.usual:
 		r.settle(distance)
 	}
-	r.atUsual++
+	r.atUsual += times
 }
 
 func (d *Profiler) isFirstPiece(r *row) bool {
@@ -230,9 +241,15 @@ func (d *Profiler) isFirstPiece(r *row) bool {
 	return first
 }
 
+// drainUnusual makes a distance the usual one when it comes twice in a row.
 func (d *Profiler) drainUnusual() {
 	for _, u := range d.unusual[:d.unusualCount] {
-		d.count(d.rowList[u.row], u.distance)
+		if r := d.rowList[u.row]; u.distance == r.lastUnusual {
+			d.count(r, u.distance, 1)
+		} else {
+			r.lastUnusual, r.measured = u.distance, r.measured+1
+			r.distances.AddScattered(u.distance)
+		}
 	}
 	d.unusualCount = 0
 }

@@ -22,6 +22,7 @@ type link struct {
 type row struct {
 	// Most dependences keep one distance, so those at the usual one are only counted.
 	usual, atUsual uint64
+	lastUnusual    uint64
 	unmeasured     uint64
 	distances      stats.Histogram
 	measured       uint64 // those in distances
@@ -68,7 +69,7 @@ func (d *Profiler) record(l link) *row {
 }
 
 func (d *Profiler) planRead(t *transition, site uint32, from state, written, read *zone) {
-	t.fromWrite = nil
+	t.fromWrite, t.fromReads = nil, t.fromReads[:0]
 	if writer := d.states.layers[from].writer; writer != 0 {
 		t.fromWrite = d.record(link{trace.Flow, writer - 1, site, written.label})
 	}

@@ -203,7 +203,7 @@ func (a *Analyzer) memoryReductions(found *Idioms, f *ir.Function) {
 	var stores []*ir.Value
 	for _, b := range f.Reachable {
 		for _, v := range b.Instrs {
-			if v.Op == "atomicrmw" && len(v.Users) == 0 {
+			if v.Op == "atomicrmw" && isUnused(v) {
 				found.Memory[v] = Update{Operator: operators[v.Detail]}
 			}
 			if v.Op != "load" || ir.IsPointer(v.Type) {
@@ -229,6 +229,10 @@ func (a *Analyzer) memoryReductions(found *Idioms, f *ir.Function) {
 			}
 		}
 	}
+}
+
+func isUnused(v *ir.Value) bool {
+	return !slices.ContainsFunc(v.Users, func(user *ir.Value) bool { return !user.IsCopy() || !isUnused(user) })
 }
 
 func (c *chain) memoryUpdate(store *ir.Value) (Update, bool) {

@@ -67,14 +67,18 @@ func (a *Analyzer) undisturbed(first, second *ir.Value) bool {
 	if first.Block == second.Block {
 		return first.Index < second.Index && !slices.ContainsFunc(first.Block.Instrs[first.Index:second.Index], disturbs)
 	}
-	if !first.Block.Dominates(second.Block) || first.Block.Loop != second.Block.Loop ||
-		slices.ContainsFunc(first.Block.Instrs[first.Index:], disturbs) || slices.ContainsFunc(second.Block.Instrs[:second.Index], disturbs) {
+	from, rest := first.Block, first.Block.Instrs[first.Index:]
+	if !from.Dominates(second.Block) && len(from.Preds) == 1 { // an arm of a conditional expression
+		from = from.Preds[0]
+	}
+	if !from.Dominates(second.Block) || from.Loop != second.Block.Loop ||
+		slices.ContainsFunc(rest, disturbs) || slices.ContainsFunc(second.Block.Instrs[:second.Index], disturbs) {
 		return false
 	}
 	between := slices.Clone(second.Block.Preds)
 	for i := 0; i < len(between); i++ {
 		b := between[i]
-		if b == first.Block {
+		if b == from {
 			continue
 		}
 		if i > maxBlocksBetween || slices.ContainsFunc(b.Instrs, disturbs) {

@@ -97,7 +97,17 @@ func when(x quantity, relation string, y, a, b quantity) quantity {
 
 // stringUpTo is the size of a string with its terminator, but at most limit. It is 0 for a null pointer.
 func stringUpTo(s, limit quantity) quantity {
-	return calc("call i64 @__headroom_string(i64 %s, i64 %s)", s, limit)
+	return calc("call i64 @__headroom_string(i64 %s, i64 %s)", wholePointer(s), limit)
+}
+
+// wholePointer is null for a pointer that an undeclared function passed as an int, and so cut short.
+func wholePointer(p quantity) quantity {
+	return quantity{named: p.named, value: func(c *libraryCall) string {
+		if p.named != nil && p.named(c) == nil {
+			return "0"
+		}
+		return p.value(c)
+	}}
 }
 
 func stringAt(s quantity) quantity { return stringUpTo(s, unbounded) }
@@ -114,10 +124,10 @@ func compared(limit quantity, mode int) quantity {
 }
 
 // blockAt is the size of a block from the allocator.
-func blockAt(p quantity) quantity { return calc("call i64 @__headroom_block(i64 %s)", p) }
+func blockAt(p quantity) quantity { return calc("call i64 @__headroom_block(i64 %s)", wholePointer(p)) }
 
 // pointerAt loads a pointer, if its address is not null.
-func pointerAt(p quantity) quantity { return calc("call i64 @__headroom_pointee(i64 %s)", p) }
+func pointerAt(p quantity) quantity { return calc("call i64 @__headroom_pointee(i64 %s)", wholePointer(p)) }
 
 var hiddenStates []string
 

@@ -64,9 +64,9 @@ func (in *Instrumenter) Module(m *ir.Module) string {
 
 // Program returns the static half of the trace, once every module is done.
 func (in *Instrumenter) Program() (*trace.Program, error) {
-	if len(in.program.Ops) > trace.MaxOps || len(in.program.Loops) > trace.MaxLoops {
-		return nil, fmt.Errorf("the program has %d distinct events, above the limit of %d; trace fewer source files and link the rest as a library",
-			len(in.program.Ops), trace.MaxOps)
+	if len(in.program.Ops) > trace.MaxOps || len(in.program.Loops) > trace.MaxLoops || len(in.program.Sites) > trace.MaxSites {
+		return nil, fmt.Errorf("the program is too large: it has %d distinct events (limit %d) at %d sites (limit %d); trace fewer source files, and link the rest as a library",
+			len(in.program.Ops), trace.MaxOps, len(in.program.Sites), trace.MaxSites)
 	}
 	nameLoops(in.program.Loops)
 	return in.program, nil

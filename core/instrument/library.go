@@ -87,6 +87,7 @@ func memory(t table) {
 	t.add("bzero explicit_bzero", 5, moves(trace.Write, 0, 1))
 	t.add("memcmp bcmp", 5, reads(arg(0), compared(arg(2), atDifference)), reads(arg(1), compared(arg(2), atDifference)))
 	t.add("memchr", 5, reads(arg(0), upToResult(arg(2))))
+	t.add("memmem", 20, reads(arg(0), when(result, "eq", bytes(0), arg(1), plus(minus(result, arg(0)), arg(3)))), reads(arg(2), arg(3)))
 	t.add("memrchr", 5, reads(arg(0), arg(2)))
 
 	t.add("malloc valloc _Znwm _Znam _ZnwmRKSt9nothrow_t _ZnamRKSt9nothrow_t _ZnwmSt11align_val_t _ZnamSt11align_val_t", 30, renews(result, arg(0)))
@@ -173,7 +174,9 @@ func streams(t table) {
 	t.add("fflush fseek fseeko rewind clearerr setbuf setvbuf setlinebuf", 50, updates(arg(0)))
 	t.add("feof ferror ftell ftello", 5, reads(arg(0), bytes(1)))
 	t.add("fileno", 5)
-	t.add("fgets", 30, writes(arg(0), stringAt(result)), updates(arg(2)))
+	lineRead := stringUpTo(arg(0), when(result, "eq", bytes(0), bytes(0), unbounded))
+	t.add("fgets", 30, writes(arg(0), lineRead), updates(arg(2)))
+	t.add("gets", 30, writes(arg(0), lineRead), updates(in))
 	t.add("fread", 30, writes(arg(0), times(arg(1), result)), updates(arg(3)))
 	t.add("fwrite", 30, reads(arg(0), times(arg(1), arg(2))), updates(arg(3)))
 	line := []effect{reads(arg(0), bytes(8)), reads(arg(1), bytes(8)), writes(pointerAt(arg(0)), plus(result, bytes(1))), writes(arg(0), bytes(8)), writes(arg(1), bytes(8))}
@@ -198,6 +201,19 @@ func system(t table) {
 	t.add("gettimeofday", 50, writes(arg(0), bytes(16)))
 	t.add("clock_gettime", 50, writes(arg(1), bytes(16)))
 	t.add("timespec_get", 50, writes(arg(0), bytes(16)))
+
+	t.add("getrusage", 500, writes(arg(1), bytes(144)))
+	t.add("times", 500, writes(arg(0), bytes(32)))
+	t.add("getopt getopt_long getopt_long_only", 100, readsString(2), updates(hidden("getopt() state")))
+	t.add("setlocale setenv unsetenv putenv", 500, updates(hidden("the process")))
+	t.add("access", 500, opens(0), readsString(0), files)
+	const calendarBytes = 56
+	t.add("localtime gmtime", 300, reads(arg(0), bytes(8)), writes(result, bytes(calendarBytes)))
+	t.add("localtime_r gmtime_r", 300, reads(arg(0), bytes(8)), writes(arg(1), bytes(calendarBytes)))
+	t.add("mktime timegm", 300, reads(arg(0), bytes(calendarBytes)), writes(arg(0), bytes(calendarBytes)))
+	t.add("ctime", 500, reads(arg(0), bytes(8)), writes(result, stringAt(result)))
+	t.add("asctime", 300, reads(arg(0), bytes(calendarBytes)), writes(result, stringAt(result)))
+	t.add("strftime", 300, readsString(2), reads(arg(3), bytes(calendarBytes)), writes(arg(0), plus(result, bytes(1))))
 
 	t.add("exit quick_exit _exit _Exit abort __assert_fail __assert_rtn", 0, exits)
 	t.add("setjmp _setjmp sigsetjmp __sigsetjmp", 20, lands)

@@ -171,10 +171,12 @@ func (p *planner) access(v *ir.Value, kind trace.Kind, pointer *ir.Value, typ st
 	p.event(pointer.Name, trace.Step{Kind: kind, A: p.site(site), B: uint32(size)})
 }
 
-// isUntraced holds for constants, which no one writes, and for errno, of which each thread has its own.
+// isUntraced holds for what no traced code writes: constants, and the variadic
+// arguments that clang reads from the stack. Errno is left out because each thread has its own.
 func isUntraced(pointer *ir.Value) bool {
 	object := pointer.Object()
-	return object.ReadOnly || object.IsCall() && slices.Contains(threadLocals, object.Callee.Symbol())
+	return object.ReadOnly || object.IsCall() && slices.Contains(threadLocals, object.Callee.Symbol()) ||
+		hasAnyPrefix(object.Name, "%vaarg.addr", "%vaargs.addr", "%overflow_arg_area", "%reg_save_area", "%argp.cur") && object.Block != nil
 }
 
 func (p *planner) markUpdate(site *trace.Site, update idiom.Update) {

@@ -205,7 +205,9 @@ func (p *planner) shareSlots(b *ir.Block) {
 	for _, phi := range b.Phis() {
 		for _, pred := range b.Preds {
 			v := phi.From(pred)
-			if r.always[phi] && r.always[v] && v.Op != "phi" && len(v.Users) == 1 && !r.assigning[phiEdge{phi, pred}] && p.unreadUntil(phi, v, pred) {
+			// An induction variable's start has further readers: every use of the variable in its loop.
+			sole := v.Op != "phi" && len(v.Users) == 1 && (p.idioms.Inductions[phi] == nil || b.Loop.Contains(pred))
+			if sole && r.always[phi] && r.always[v] && !r.assigning[phiEdge{phi, pred}] && p.unreadUntil(phi, v, pred) {
 				r.slots[v] = r.slots[phi]
 			}
 		}

@@ -46,6 +46,7 @@ func (n *Node) PartAt(offset, size int64, scalar bool) Part {
 		}
 		member := part.Type.memberAt(offset, size)
 		if member == nil {
+			part.Element = true
 			break
 		}
 		if name := member.Field("name"); name != "" {
@@ -68,8 +69,9 @@ func Within(offset, elementBytes int64) int64 {
 	return (offset%elementBytes + elementBytes) % elementBytes
 }
 
-// memberAt prefers, among a union's members, one of the access's size.
+// memberAt gives nil where several members of a union could be meant.
 func (n *Node) memberAt(offset, size int64) (found *Node) {
+	isUnion := n.Field("tag") == "DW_TAG_union_type"
 	for _, member := range n.Node("elements").Elements() {
 		if tag := member.Field("tag"); tag != "DW_TAG_member" && tag != "DW_TAG_inheritance" {
 			continue
@@ -78,10 +80,14 @@ func (n *Node) memberAt(offset, size int64) (found *Node) {
 		if bits := member.Int("size"); bits > 0 {
 			bytes = int64(bits+7) / 8
 		}
-		if offset < start || bytes > 0 && offset >= start+bytes {
-			continue
-		}
-		if found == nil || bytes == size && found.Bytes() != size {
+		switch {
+		case offset < start || bytes > 0 && offset >= start+bytes:
+		case !isUnion:
+			return member
+		case bytes != size && member.PartAt(offset, size, true).Type.Bytes() != size:
+		case found != nil:
+			return nil
+		default:
 			found = member
 		}
 	}

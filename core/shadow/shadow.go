@@ -50,6 +50,8 @@ type Memory struct {
 	mapped    []uint64 // the indexes of the chunks in use
 	regions   [][]byte
 	pieces    int
+	advised   int // how many regions have been given huge pages
+	warmed    uint64
 	// MostPieces is the most pieces that have been live at once.
 	MostPieces int
 	// Err is set once the system refuses more memory. Accesses then lose

@@ -64,6 +64,7 @@ type Clock struct {
 	watched   int // 1 + the index of the outermost open loop that a Drop of anti-dependences names
 	saved     Tick
 	result    Result
+	times     [trace.MaxRepeats]Tick // of the iterations of a Repeat
 }
 
 // New returns a clock at time 0. The observer may be nil.
@@ -119,7 +120,7 @@ func (c *Clock) dropsAt(site uint32) []*Drop {
 
 // Consume implements trace.Sink.
 func (c *Clock) Consume(events []trace.Event) error {
-	if err := c.code.Run(events, c.hot, c.step); err != nil {
+	if err := c.memory.Feed(events, &c.code, &trace.Interpreter{Step: c.step, Hot: c.hot, Repeat: c.repeat}); err != nil {
 		return err
 	}
 	if max(c.sequential, c.now.time, c.whole.finish.time) >= maxTime {

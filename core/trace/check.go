@@ -15,7 +15,7 @@ func (p *Program) Check() error {
 	for _, f := range p.Functions {
 		slots = max(slots, f.Slots)
 	}
-	sound := len(p.Ops) >= FirstOp && len(p.Loops) <= MaxLoops && slots <= maxSlots &&
+	sound := len(p.Ops) >= FirstOp && len(p.Loops) <= MaxLoops && len(p.Sites) <= MaxSites && slots <= maxSlots &&
 		!slices.ContainsFunc(p.Sites, func(s Site) bool { return int(s.Within) > len(p.Loops) })
 	for i, loop := range p.Loops {
 		sound = sound && int(loop.Parent) <= i && !slices.ContainsFunc(loop.Blocks, func(b uint32) bool { return int(b) >= len(p.Blocks) })

@@ -21,7 +21,7 @@ type Instruction struct {
 	// The rest is the sink's own. Quick is the kind that its hot loop goes by.
 	Quick Kind
 	Tag   uint8
-	Hints [2]uint32
+	Hints [3]uint32
 }
 
 // Slow is the Quick of an instruction that no hot loop takes.
@@ -39,6 +39,7 @@ type Code struct {
 	program *Program
 	machine *machine.Machine
 	adapt   func(Step, *Instruction) bool
+	repeat  Repeat // kept for its buffer
 }
 
 // NewCode prepares a translation. Adapt sees each step but Work, may change
@@ -94,12 +95,11 @@ func (c *Code) translate(op uint32) (*Instruction, error) {
 // is why sinks have one of these beside their general step.
 type HotLoop func(events []Event, at int, in *Instruction) (int, *Instruction)
 
-// Run carries out the events with a hot loop, which may be nil, and with step for all that it leaves.
-func (c *Code) Run(events []Event, hot HotLoop, step func(in *Instruction, payload uint64) error) (err error) {
+func (c *Code) runEach(events []Event, i *Interpreter) (err error) {
 	for at := 0; at < len(events); at++ {
 		for in := c.First(events[at]); ; in = in.Next() {
-			if hot != nil && in.Quick != Slow {
-				if at, in = hot(events, at, in); at == len(events) {
+			if i.Hot != nil && in.Quick != Slow {
+				if at, in = i.Hot(events, at, in); at == len(events) {
 					return nil
 				}
 			}
@@ -108,7 +108,7 @@ func (c *Code) Run(events []Event, hot HotLoop, step func(in *Instruction, paylo
 					return err
 				}
 			}
-			if err := step(in, events[at].Payload()); err != nil {
+			if err := i.Step(in, events[at].Payload()); err != nil {
 				return err
 			}
 			if in.Last {
@@ -121,5 +121,5 @@ func (c *Code) Run(events []Event, hot HotLoop, step func(in *Instruction, paylo
 
 // Interpret passes each instruction of each event to step.
 func (c *Code) Interpret(events []Event, step func(in *Instruction, payload uint64) error) error {
-	return c.Run(events, nil, step)
+	return c.runEach(events, &Interpreter{Step: step})
 }

@@ -18,6 +18,7 @@ type Event uint64
 const (
 	OpBits      = 20
 	MaxOps      = 1 << OpBits
+	MaxSites    = 1 << 21
 	MaxLoops    = 1<<19 - 2
 	PayloadBits = 64 - OpBits
 	MaxPayload  = 1<<PayloadBits - 1

@@ -53,6 +53,9 @@ func NewNest(p *Program, f Follower) Nest {
 // InLoop reports whether the running function has a loop open.
 func (n *Nest) InLoop() bool { return len(n.loops) > n.floor }
 
+// Slots is how many slots the running function has.
+func (n *Nest) Slots() uint32 { return n.top - n.Base }
+
 // SizeOf gives the number of bytes that an access covers.
 func (n *Nest) SizeOf(in *Instruction) uint64 {
 	if in.B != 0 {

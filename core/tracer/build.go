@@ -24,6 +24,7 @@ import (
 
 // A Recipe says what to build.
 type Recipe struct {
+	// Name gives way to that of the file with main, if there are several files.
 	Name string
 	// Files are paths of sources, and Texts are sources that have no file, by the name that they go by.
 	Files []string
@@ -80,6 +81,9 @@ func (e *Executable) build(ctx context.Context, tools *toolchain.Toolchain, reci
 		return err
 	}
 	e.keepSources(recipe)
+	if main := slices.IndexFunc(e.Program.Functions, func(f trace.Function) bool { return f.Name == "main" }); main >= 0 && len(recipe.Files) > 1 {
+		e.Program.Name = filepath.Base(e.Program.Functions[main].File)
+	}
 	return tools.Link(ctx, "", objects, slices.Concat(recipe.CompileFlags, recipe.LinkFlags), e.path())
 }
 

@@ -1,0 +1,183 @@
+package depend
+
+// This file profiles many iterations at once, an access at a time. One
+// iteration goes the general way; those that follow it usually find their
+// cells in the same state and the same zones, and only need counting.
+
+import (
+	"cmp"
+	"slices"
+	"unsafe"
+
+	"github.com/headroom/headroom/core/shadow"
+	"github.com/headroom/headroom/core/trace"
+)
+
+// restAfterMisses is how many Repeats of a loop are declined after one whose cells had little in common.
+const restAfterMisses = 16
+
+// A sweep is a Repeat in progress.
+type sweep struct {
+	*Profiler
+	inner         *zone // the loop's earlier iterations
+	first, stride uint64
+	count, misses int
+}
+
+func (d *Profiler) repeat(r *trace.Repeat) bool {
+	rest := &r.Iter.Hints[0]
+	if *rest > 0 || !d.nest.InLoop() {
+		*rest -= min(*rest, 1)
+		return false
+	}
+	inner := &d.zones[d.top-1]
+	s := sweep{Profiler: d, inner: inner, stride: 1 << inner.shift, count: r.Count}
+	s.first = inner.next().from + s.stride
+	if independent, _, inStep := r.Independent(); !independent || !inStep || s.first <= d.stamp || s.first+uint64(r.Count)*s.stride > d.budget {
+		return false
+	}
+	s.registers(r.Body)
+	accesses := slices.DeleteFunc(r.Body, func(c trace.Column) bool { return !c.IsAccess() })
+	// Where columns read the same array, the one that is ahead reaches each place first.
+	slices.SortStableFunc(accesses, func(a, b trace.Column) int {
+		return cmp.Or(cmp.Compare(a.Stride, b.Stride), cmp.Compare(b.Address, a.Address)*cmp.Compare(a.Stride, 0))
+	})
+	for i := range accesses {
+		for lane := range d.memory.Lanes(&accesses[i], r.Count) {
+			s.lane(&accesses[i], &lane)
+		}
+	}
+	s.goTo(r.Count - 1)
+	d.budget += uint64(r.Count) * wastePerIteration
+	if s.misses > len(accesses)*(4+r.Count/8) {
+		*rest = restAfterMisses
+	}
+	return true
+}
+
+// goTo makes one of the iterations the present.
+func (s *sweep) goTo(iteration int) {
+	s.stamp = s.first + uint64(iteration)*s.stride
+	s.inner.previous, s.inner.next().from = s.stamp-s.stride, s.stamp
+}
+
+// registers runs iterations until every slot that is used has settled, and lets the last stand for the rest.
+func (s *sweep) registers(body []trace.Column) {
+	moves := 0
+	for _, column := range body {
+		if !column.IsAccess() && column.Kind != trace.Work {
+			moves++
+		}
+	}
+	slots, settled := s.slots[s.nest.Base:], false
+	for i := 0; i < s.count && moves > 0; i++ {
+		s.goTo(i)
+		times := uint64(1)
+		if settled && i > moves {
+			times = uint64(s.count - i)
+		}
+		settled = true
+		for _, column := range body {
+			if column.Kind == trace.Use {
+				slot := &slots[column.B]
+				settled = settled && (slot.stamp < s.inner.from || slot.stamp >= s.first)
+				s.use(column.Instruction, slot, times)
+			} else if !column.IsAccess() && column.Kind != trace.Work {
+				s.move(column.Instruction)
+			}
+		}
+		if times > 1 {
+			for j := range slots[:s.nest.Slots()] {
+				if slots[j].stamp >= s.first {
+					slots[j].stamp += (times - 1) * s.stride
+				}
+			}
+			return
+		}
+	}
+}
+
+// A window is the stamps that have one effect. It slides by slope from each access of a lane to the next.
+type window struct{ from, span, slope uint64 }
+
+// windowOf narrows a stamp's zone to its iteration where that matters.
+func (s *sweep) windowOf(stamp uint64, z *zone, measured bool, lane *shadow.Lane) window {
+	switch {
+	case z.index >= s.inner.index && stamp >= s.inner.start:
+		return window{stamp - (stamp-s.inner.start)%s.stride, s.stride, uint64(lane.Step) * s.stride}
+	case z.index < s.inner.index && !measured:
+		return window{z.from, z.next().from - z.from, 0}
+	case z.index < s.inner.index && stamp >= z.start:
+		return window{stamp - (stamp-z.start)%(1<<z.shift), 1 << z.shift, 0}
+	case z.index < s.inner.index && stamp >= z.previous:
+		return window{z.previous, z.next().from - z.previous, 0}
+	}
+	return window{}
+}
+
+func (s *sweep) lane(column *trace.Column, lane *shadow.Lane) {
+	in := column.Instruction
+	for lane.First < lane.End {
+		s.goTo(lane.First)
+		cell := (*shadow.Cell)(lane.Cell)
+		if uint8(cell.A)&shadow.TagMask != in.Tag {
+			s.access(in, column.At(lane.First))
+			lane.Advance()
+			continue
+		}
+		s.misses++
+		t, written, read := s.transition(in, cell)
+		p := pattern{
+			written: s.windowOf(cell.A, written, t.fromWrite != nil, lane), read: s.windowOf(cell.B, read, read.label.carried() && len(t.fromReads) > 0, lane),
+			state: stateAndTag(cell.A, cell.B), stamp: s.stamp, stampStep: uint64(lane.Step) * s.stride, transition: t,
+		}
+		before := *cell
+		times := p.apply(lane, in)
+		if times == 0 { // the windows are empty
+			s.touch(in, cell)
+			lane.Advance()
+			continue
+		}
+		s.tally(t, written, read, before, times)
+	}
+}
+
+// A pattern is what the cells along a lane are expected to hold, and what becomes of them.
+type pattern struct {
+	written, read    window
+	state            uint64
+	stamp, stampStep uint64
+	*transition
+
+	keep, aStep, bStep uint64
+	cellStep           int
+}
+
+// apply goes along the lane for as long as the cells fit, and counts them.
+func (p *pattern) apply(lane *shadow.Lane, in *trace.Instruction) uint64 {
+	// A write replaces A, and a read replaces B.
+	keep, a, aStep, b, bStep := ^uint64(0), p.a, uint64(0), p.stamp|p.b, p.stampStep
+	if in.Kind == trace.Write {
+		keep, a, aStep, b, bStep = 0, p.stamp|p.a|uint64(in.Tag), p.stampStep, p.b, 0
+	}
+	p.keep, p.aStep, p.bStep, p.cellStep = keep, aStep, bStep, lane.CellStep
+	total := (lane.End - lane.First + lane.Step - 1) / lane.Step
+	times := p.fill(lane.Cell, total, a, b)
+	if lane.First += times * lane.Step; times < total {
+		lane.Cell = unsafe.Add(lane.Cell, times*lane.CellStep)
+	}
+	return uint64(times)
+}
+
+func (p *pattern) fill(first unsafe.Pointer, total int, a, b uint64) (times int) {
+	written, read := p.written.from, p.read.from
+	for offset := 0; times < total; times, offset = times+1, offset+p.cellStep {
+		cell := (*shadow.Cell)(unsafe.Add(first, offset))
+		if cell.A-written >= p.written.span || cell.B-read >= p.read.span || stateAndTag(cell.A, cell.B) != p.state {
+			break
+		}
+		cell.A, cell.B = cell.A&p.keep^a, b
+		written, read, a, b = written+p.written.slope, read+p.read.slope, a+p.aStep, b+p.bStep
+	}
+	return times
+}

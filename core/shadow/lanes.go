@@ -1,0 +1,52 @@
+package shadow
+
+import (
+	"iter"
+	"math/bits"
+	"unsafe"
+
+	"github.com/headroom/headroom/core/trace"
+)
+
+// A Lane is a run of a column's accesses whose cells are evenly spaced.
+type Lane struct {
+	// Cell is that of iteration First. It is followed, CellStep bytes on, by that of First+Step, and so on before End.
+	Cell             unsafe.Pointer
+	CellStep         int
+	First, Step, End int
+}
+
+// Lanes covers a column's iterations, though not in order unless its stride is a whole number of words.
+func (m *Memory) Lanes(column *trace.Column, count int) iter.Seq[Lane] {
+	return func(yield func(Lane) bool) {
+		step := 8 >> bits.TrailingZeros64(uint64(column.Stride)|8)
+		stride := column.Stride * int64(step)
+		for phase := range step {
+			for first := phase; first < count; {
+				address, end := column.At(first), count
+				chunk := m.chunk(address)
+				if chunk == nil {
+					return
+				}
+				if address>>chunkBits != column.At(count-1)>>chunkBits {
+					room := int64(address % chunkBytes)
+					if stride > 0 {
+						room = chunkBytes - 1 - room
+					}
+					end = min(count, first+step*int(room/max(stride, -stride)+1))
+				}
+				if !yield(Lane{unsafe.Pointer(m.cell(chunk, address)), int(stride/8) * int(m.cellBytes), first, step, end}) {
+					return
+				}
+				first += (end - first + step - 1) / step * step
+			}
+		}
+	}
+}
+
+// Advance moves on to the lane's next access. Cell is stale once First reaches End.
+func (l *Lane) Advance() {
+	if l.First += l.Step; l.First < l.End {
+		l.Cell = unsafe.Add(l.Cell, l.CellStep)
+	}
+}

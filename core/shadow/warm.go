@@ -1,0 +1,63 @@
+package shadow
+
+// This file hides the cache misses of a program that chases pointers. A sink
+// meets them one at a time, between branches that it cannot predict; a loop
+// that only loads the cells overlaps dozens. For arrays that loop is pure cost.
+
+import (
+	"math/bits"
+
+	"github.com/headroom/headroom/core/trace"
+)
+
+const (
+	warmEvents = 512
+	// scatteredPages is how many pages a sample of 256 events touches when its accesses are scattered.
+	scatteredPages = 24
+	// cachedPieces is a footprint that stays in the cache anyway.
+	cachedPieces = 1 << 16
+	// densePieces is how many pieces a chunk must average for huge pages to waste little.
+	densePieces = 1 << 14
+)
+
+// Feed runs events through a sink's code, and loads their cells first if they look scattered.
+func (m *Memory) Feed(events []trace.Event, code *trace.Code, sink *trace.Interpreter) error {
+	if m.pieces >= cachedPieces && m.pieces >= densePieces*len(m.mapped) {
+		m.useHugePages()
+	}
+	if m.pieces < cachedPieces || !scattered(events) {
+		return code.Run(events, sink)
+	}
+	for ; len(events) > 0; events = events[min(warmEvents, len(events)):] {
+		part := events[:min(warmEvents, len(events))]
+		m.warmed += m.warm(part)
+		if err := code.Run(part, sink); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func scattered(events []trace.Event) bool {
+	var pages [4]uint64
+	for _, event := range events[:min(256, len(events))] {
+		hash := event.Payload() >> 12 * 0x9e3779b97f4a7c15 >> 56
+		pages[hash/64] |= 1 << (hash % 64)
+	}
+	count := 0
+	for _, word := range pages {
+		count += bits.OnesCount64(word)
+	}
+	return count >= scatteredPages
+}
+
+// warm returns a sum, so that the compiler keeps the loads.
+func (m *Memory) warm(events []trace.Event) (sum uint64) {
+	directory, cellBytes := m.chunks, m.cellBytes
+	for _, event := range events {
+		if chunk := directory.Chunk(event.Payload()); chunk != nil {
+			sum += CellIn(chunk, event.Payload(), cellBytes).A
+		}
+	}
+	return sum
+}
