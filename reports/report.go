@@ -56,9 +56,13 @@ func loopTree(v *analysis.Survey) doc.Figure {
 	nodes = func(contexts []*census.Context) (made []chart.Node) {
 		for _, c := range contexts {
 			loop := loops[c.Loop]
+			label := loop.Name
+			if !v.Profile.Program.Handwritten { // most loops of a tree share their file
+				label = fmt.Sprintf("%s:%d", loop.Function, loop.Line)
+			}
 			made = append(made, chart.Node{
-				Label: loop.Name, Weight: float64(c.Ticks), Tone: verdictTone(loop.Verdict), Children: nodes(c.Children),
-				Detail: strings.TrimSpace(loop.Function + "\nspeedup " + display.Ratio(loop.Speedup)),
+				Label: label, Weight: float64(c.Ticks), Tone: verdictTone(loop.Verdict), Children: nodes(c.Children),
+				Detail: loop.Name + "\nspeedup " + display.Ratio(loop.Speedup),
 			})
 		}
 		return made

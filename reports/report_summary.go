@@ -25,6 +25,8 @@ func loopPhrase(loop *analysis.Loop) doc.Text {
 	return text.Plain(" in ").Code(loop.Function)
 }
 
+var callsOf = map[sim.Strategy]string{sim.Recursive: "its recursive calls", sim.Calls: "all its calls"}
+
 func howMuch(v *analysis.Survey) doc.Text {
 	loops := v.Scenarios[0].Speedup
 	text := doc.Plain("With a processor for every iteration, ").Code(v.Profile.Program.Name).Plain(" could run up to ").Emphasis(display.Ratio(loops)).Plain(" as fast")
@@ -34,8 +36,8 @@ func howMuch(v *analysis.Survey) doc.Text {
 		}
 	}
 	for _, trial := range v.Scenarios {
-		if trial.Question.Strategy&sim.Recursive != 0 && trial.Speedup > 2*loops {
-			text = text.Plain("; with its recursive calls in parallel too, ").Emphasis(display.Ratio(trial.Speedup))
+		if calls := callsOf[trial.Question.Strategy&^sim.Doacross]; calls != "" && trial.Speedup > 2*loops {
+			return text.Plainf("; with %s in parallel too, ", calls).Emphasis(display.Ratio(trial.Speedup)).Plain(".")
 		}
 	}
 	return text.Plain(".")

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/headroom/headroom/core/analysis"
 	"github.com/headroom/headroom/core/trace"
@@ -120,8 +119,7 @@ func TestReportOfManyLoops(t *testing.T) {
 	if len(html) >= 5e6 {
 		t.Errorf("the page has %d bytes", len(html))
 	}
-	browser, began := pagetest.Start(t), time.Now()
-	p := browser.Open(t, html, pagetest.View{})
-	t.Logf("%d bytes opened in %v", len(html), time.Since(began))
+	p := pagetest.Start(t).Open(t, html, pagetest.View{})
+	t.Logf("%d bytes, ready in %.0f ms", len(html), pagetest.Eval[float64](p, "performance.now()"))
 	p.Check()
 }

@@ -86,13 +86,20 @@ func shares(d analysis.Distributions) doc.Text {
 	return text.Plain(". ").Emphasis(display.Percent(d.DistanceOne)).Plain(" of dependence distances are 1.")
 }
 
-// Up to so many bars have room for their values, which shows the shares too small to see.
+// Up to so many bars have room for both ends of their ranges, and for values, which show the shares too small to see.
 const labelledBins = 12
 
 func histogram(q quantity) doc.Figure {
 	bars := chart.Bars{CategoryLabel: q.unit, Series: []chart.Series{{}}, Value: chart.Axis{Label: "share of " + q.counted, Unit: "%"}, Histogram: true}
 	bars.ShowValues = len(q.summary.Bins) <= labelledBins
+	crowded := !bars.ShowValues && q.summary.Max >= stats.ExactBelow
+	if crowded {
+		bars.CategoryLabel += ", from"
+	}
 	for _, bin := range q.summary.Bins {
+		if crowded {
+			bin.High = bin.Low
+		}
 		bars.Categories = append(bars.Categories, span(bin.Low, bin.High))
 		bars.Series[0].Values = append(bars.Series[0].Values, 100*float64(bin.Count)/float64(q.summary.Count))
 	}

@@ -23,11 +23,10 @@ var quantityLabels = []string{"processors", "task cost", "sync cost", "assignmen
 
 // Sweep is the answer of the sweep command.
 func Sweep(program string, w *analysis.Sweep) *doc.Document {
-	d := doc.New(fmt.Sprintf("Speedup of %s against %s", program, quantityLabels[w.Over.Quantity]), doc.Plain(heldConstant(w)), sweepTable(w))
+	d := doc.New(fmt.Sprintf("Speedup of %s against %s", program, quantityLabels[w.Over.Quantity]), doc.Plain(heldConstant(w)), sweepFigure(w), sweepTable(w))
 	if w.Over.Quantity == analysis.Size {
 		d.Add(growthBlocks(w)...)
 	}
-	d.Add(sweepFigure(w))
 	if anyPoint(w, func(p analysis.Point) bool { return p.Bounds != nil }) {
 		d.Add(doc.Note(doc.Plain("These are bounds from work and span, and the chart has the upper one. Only plain doacross is scheduled on limited processors.")))
 	}
@@ -157,7 +156,12 @@ func sweepFigure(w *analysis.Sweep) doc.Figure {
 	}
 	lines := chart.Lines{X: chart.Axis{Label: label}, Y: speedupAxis(chart.Linear)}
 	if values[0] > 0 && spreadsWidely(values) {
-		lines.X.Scale, lines.Y.Scale = chart.Log2, chart.Log2
+		lines.X.Scale = chart.Log2
+		// A logarithmic axis has no zero, and would make much of a curve that is nearly flat.
+		first := w.Curves[0].Points[0].Speedup
+		if w.Over.Quantity == analysis.Procs || anyPoint(w, func(p analysis.Point) bool { return p.Speedup >= 4*first }) {
+			lines.Y.Scale = chart.Log2
+		}
 	}
 	for _, curve := range w.Curves {
 		lines.Curves = append(lines.Curves, sweptCurves(w, &curve, lines.X.Scale)...)

@@ -143,7 +143,7 @@ func testLargePage(t *testing.T, b *pagetest.Browser) {
 	}
 	p := b.Open(t, page, pagetest.View{})
 	t.Logf("%d bytes, ready in %.0f ms", len(page), pagetest.Eval[float64](p, "performance.now()"))
-	expect(t, p, rowsInSight+".length", "100")
+	expect(t, p, rowsInSight+".length", "25")
 	// Only the details name this variable, and those of so late a row were packed.
 	expect(t, p, filterBy("GRID4999 flow")+firstCells, "solver49.c:596")
 	expect(t, p, rowsInSight+`[0].querySelectorAll('.d tr').length`, "3")

@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"html/template"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,10 +21,10 @@ import (
 // and unpacked by the browser. They are most of a large page, and shrink tenfold.
 const plainDetailBytes = 400 << 10
 
-// How many rows a table opens with.
+// How many rows a table opens with: few in a cell, or where details make rows tall.
 const (
-	pageRows = 100
-	cellRows = 25
+	manyRows = 100
+	fewRows  = 25
 )
 
 type tableView struct {
@@ -49,9 +50,9 @@ func (h *htmlWriter) table(t *doc.Table) template.HTML {
 		h.scripts[tablesJS] = true
 	}
 	var overflow []template.HTML
-	bytes, firstRows := 0, pageRows
-	if h.inCell {
-		firstRows = cellRows
+	bytes, firstRows := 0, manyRows
+	if h.inCell || slices.ContainsFunc(view.Rows, func(row rowView) bool { return row.Beneath != "" }) {
+		firstRows = fewRows
 	}
 	for i, row := range view.Rows {
 		view.Rows[i].Later = i >= firstRows
