@@ -145,19 +145,16 @@ func (n *notebook) candidates(ctx context.Context, p *place, typed string) (name
 		p.command.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
 		return names
 	}
-	return n.operands(ctx, p, typed)
+	return n.operands(p, typed)
 }
 
-func (n *notebook) operands(ctx context.Context, p *place, typed string) (names []string) {
+func (n *notebook) operands(p *place, typed string) (names []string) {
 	command := p.call.command
 	if command.Names != nil && len(p.rest) == 0 {
 		names = command.Names()
 	}
 	if !command.TakesProgram {
 		return names
-	}
-	if strings.Contains(command.Operands, "LOOP") {
-		names = append(names, loopNames(n.programAt(ctx, p))...)
 	}
 	names = append(names, n.definedNames(true)...)
 	for _, bundled := range programs.All() {

@@ -386,7 +386,7 @@ func TestEditing(t *testing.T) {
 	for code, want := range map[string]string{
 		"sim|": "simulate", "nov|": "novel", "kernel i|": "install", "help lo|": "loops", "%%t|": "%%trace", "version\nheadroom doc|": "doctor",
 		"simulate --pro|": "--procs", "simulate --ignore anti,out|": "output", "loops --model=1|": "1990", "loops --machine sl|": "slow",
-		"loops mine|": "mine", "loops gau|": "gauss", "loops src/|": "src/solver.c", "loops -- $s|": "$size", "loops --sort inv|": "invocations",
+		"loops mine|": "mine", "loops gau|": "gauss", "table larus-r|": "larus-renaming", "loops src/|": "src/solver.c", "loops -- $s|": "$size", "loops --sort inv|": "invocations",
 		"novel --nest |": "mine.c:8", "simulate --only tour.c:1| tour": "tour.c:15 tour.c:16", "loops tour --function b|": "blur_rows brightness",
 		"simulate tour --variable scr|": "scratch", "loops # sim|": "", "%%c x\nsim|": "",
 	} {

@@ -1,15 +1,12 @@
 package command
 
-// This file sorts, filters and cuts a result's tables, and the same rows in its JSON.
+// This file sorts, filters and cuts a result's tables.
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -36,7 +33,7 @@ func (v *view) declare(flags *pflag.FlagSet, takesProgram bool) {
 	own.StringVar(&v.sort, "sort", "", "sort by this `COLUMN`, largest first; add :asc or :desc to choose")
 	if takesProgram {
 		own.StringSliceVar(&v.functions, "function", nil, "show only the rows of these `FUNCTIONS`")
-		own.BoolVar(&v.all, "all", false, "leave nothing out, as JSON, CSV and files never do")
+		own.BoolVar(&v.all, "all", false, "show every row and detail; JSON, CSV and files always do")
 	}
 	flags.AddFlagSet(own)
 }
@@ -161,81 +158,4 @@ func replaceTables(blocks []doc.Block, tables map[*doc.Table]*doc.Table) []doc.B
 		}
 	}
 	return blocks
-}
-
-// json applies the view to each list, at the top of the JSON, whose items are a table's rows.
-func (v *view) json(result *Result, subjects []*analysis.Subject) ([]byte, error) {
-	var whole bytes.Buffer
-	encoder := json.NewEncoder(&whole)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(result.JSON); err != nil || !v.changesRows() {
-		return whole.Bytes(), err
-	}
-	d := result.Document(false)
-	tables, err := v.tables(d, subjects)
-	if err != nil {
-		return nil, err
-	}
-	// The lists are replaced in the text, which keeps the order of the fields around them.
-	var viewed []byte
-	text, copied := whole.Bytes(), 0
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	for opening, _ := decoder.Token(); opening == json.Delim('{') && decoder.More(); {
-		var value json.RawMessage
-		if _, err := decoder.Token(); err != nil {
-			return nil, err
-		}
-		if err := decoder.Decode(&value); err != nil {
-			return nil, err
-		}
-		if list := viewedList(value, d, tables); list != nil {
-			end := int(decoder.InputOffset())
-			viewed, copied = slices.Concat(viewed, text[copied:end-len(value)], list), end
-		}
-	}
-	if viewed == nil {
-		return nil, errors.New("this result's JSON does not hold its table's rows, so use --csv with --top, --sort or --function")
-	}
-	return append(viewed, text[copied:]...), nil
-}
-
-func viewedList(value json.RawMessage, d *doc.Document, tables map[*doc.Table]*doc.Table) []byte {
-	var items []json.RawMessage
-	if value[0] != '[' || json.Unmarshal(value, &items) != nil {
-		return nil
-	}
-	for t := range doc.All[*doc.Table](d) {
-		if !slices.EqualFunc(items, t.Rows, describes) {
-			continue
-		}
-		itemOf := map[*doc.Row][]byte{}
-		for i, row := range t.Rows {
-			itemOf[row] = items[i]
-		}
-		var kept [][]byte
-		for _, row := range tables[t].Rows {
-			kept = append(kept, itemOf[row])
-		}
-		return slices.Concat([]byte("["), bytes.Join(kept, []byte(",")), []byte("]"))
-	}
-	return nil
-}
-
-// describes reports whether one of an object's fields is the row's first cell.
-func describes(item json.RawMessage, row *doc.Row) bool {
-	var fields map[string]json.RawMessage
-	if json.Unmarshal(item, &fields) != nil {
-		return false
-	}
-	number, numeric := row.Cell(0).Number()
-	for _, field := range fields {
-		var text string
-		if json.Unmarshal(field, &text) == nil && text == row.Cell(0).Raw() {
-			return true
-		}
-		if value, err := strconv.ParseFloat(string(field), 64); err == nil && (numeric && value == number || string(field) == row.Cell(0).Raw()) {
-			return true
-		}
-	}
-	return false
 }
