@@ -169,7 +169,7 @@ func (r *reader) readPhi(v *Value, parts []string) {
 func (r *reader) readCall(v *Value, parts []string) {
 	at := slices.IndexFunc(parts, func(word string) bool {
 		head, _, ok := cutGroup(word)
-		return ok && head != "" && strings.ContainsRune(`@%"(`, rune(head[0]))
+		return ok && head != "" && (strings.ContainsRune(`@%"(`, rune(head[0])) || head == "null" || head == "undef" || head == "poison")
 	})
 	head, arguments, _ := cutGroup(r.at(parts, at))
 	if r.failed {

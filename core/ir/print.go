@@ -15,6 +15,9 @@ import (
 func (m *Module) MarkAssignments() string {
 	var out strings.Builder
 	for _, line := range m.Preamble {
+		if strings.HasPrefix(line, "attributes ") { // IR from clang -O0 would refuse the promotion
+			line = strings.Replace(line, " optnone ", " ", 1)
+		}
 		fmt.Fprintln(&out, line)
 	}
 	for _, f := range m.Functions {
