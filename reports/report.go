@@ -19,8 +19,12 @@ import (
 	"github.com/headroom/headroom/reports/doc/tone"
 )
 
-// namedLoops is how many loops a sentence lists.
-const namedLoops = 8
+const (
+	// namedLoops is how many loops a sentence lists.
+	namedLoops = 8
+	// narrowShare of the time is a pixel or two of the loop tree.
+	narrowShare = 0.002
+)
 
 // Report is the answer of the report command.
 func Report(v *analysis.Survey, brief bool) *doc.Document {
@@ -50,28 +54,44 @@ func Report(v *analysis.Survey, brief bool) *doc.Document {
 
 func verdictTone(verdict depend.Verdict) tone.Tone { return tone.Named(string(verdict)) }
 
+// loopTree pools the siblings that would each be too narrow to see, by verdict.
 func loopTree(v *analysis.Survey) doc.Figure {
-	loops := v.ByID()
+	loops, tree := v.ByID(), v.Profile.Census.Tree
 	var nodes func(contexts []*census.Context) []chart.Node
 	nodes = func(contexts []*census.Context) (made []chart.Node) {
+		narrow := map[tone.Tone][]chart.Node{}
 		for _, c := range contexts {
 			loop := loops[c.Loop]
-			label := loop.Name
+			node := chart.Node{Label: loop.Name, Weight: float64(c.Ticks), Tone: verdictTone(loop.Verdict), Detail: loop.Name + "\nspeedup " + display.Ratio(loop.Speedup)}
 			if !v.Profile.Program.Handwritten { // most loops of a tree share their file
-				label = fmt.Sprintf("%s:%d", loop.Function, loop.Line)
+				node.Label = fmt.Sprintf("%s:%d", loop.Function, loop.Line)
 			}
-			made = append(made, chart.Node{
-				Label: label, Weight: float64(c.Ticks), Tone: verdictTone(loop.Verdict), Children: nodes(c.Children),
-				Detail: loop.Name + "\nspeedup " + display.Ratio(loop.Speedup),
-			})
+			if node.Children = nodes(c.Children); node.Weight < narrowShare*float64(tree.Ticks) {
+				narrow[node.Tone] = append(narrow[node.Tone], node)
+			} else {
+				made = append(made, node)
+			}
+		}
+		for _, t := range tone.All() {
+			made = append(made, pooled(narrow[t])...)
 		}
 		return made
 	}
-	tree := v.Profile.Census.Tree
 	return doc.Figure{
 		Chart:   chart.Icicle{Unit: "ticks", Roots: []chart.Node{{Label: v.Profile.Program.Name, Weight: float64(tree.Ticks), Children: nodes(tree.Children)}}},
 		Caption: doc.Plain("Each loop is as wide as its share of the sequential time, and hangs under the loop that it ran in."),
 	}
+}
+
+func pooled(nodes []chart.Node) []chart.Node {
+	if len(nodes) < 2 {
+		return nodes
+	}
+	pool := chart.Node{Label: display.Count(len(nodes), "small loop"), Tone: nodes[0].Tone}
+	for _, node := range nodes {
+		pool.Weight += node.Weight
+	}
+	return []chart.Node{pool}
 }
 
 func speedupSection(v *analysis.Survey) doc.Section {
