@@ -3,6 +3,8 @@ package ir
 // This file reads debug metadata: positions, scopes and variables.
 
 import (
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 )
@@ -16,6 +18,7 @@ type Node struct {
 	text   string
 	kind   string
 	fields []string
+	path   string // of a DIFile
 }
 
 func (m *Module) readMetadata(line string) bool {
@@ -100,11 +103,32 @@ func (n *Node) Elements() []*Node {
 // maxNesting stops walks through metadata that refers to itself.
 const maxNesting = 1000
 
-// File gives the name of the file that a scope lies in, as the compiler was given it.
-func (n *Node) File() string { return n.Node("file").Field("filename") }
+// File gives the file that a scope lies in: as the compiler was given it or,
+// if that was in another folder, as it is reached from here.
+func (n *Node) File() string {
+	file := n.Node("file")
+	if file == nil {
+		return ""
+	}
+	if file.path == "" {
+		file.path = file.Field("filename")
+		if n.module.Folder != "" {
+			file.path = fromHere(n.module.Folder, file.path)
+		}
+	}
+	return file.path
+}
 
-// Directory gives what File is relative to.
-func (n *Node) Directory() string { return n.Node("file").Field("directory") }
+func fromHere(folder, path string) string {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(folder, path)
+	}
+	here, _ := os.Getwd() // without it, the whole path does
+	if relative, err := filepath.Rel(here, path); err == nil && filepath.IsLocal(relative) {
+		return relative
+	}
+	return filepath.Clean(path)
+}
 
 // Encloses reports whether a scope is, or lies around, another.
 func (n *Node) Encloses(scope *Node) bool {

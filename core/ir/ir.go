@@ -9,6 +9,8 @@ import "strings"
 type Module struct {
 	// Functions are the definitions, in order.
 	Functions []*Function
+	// Folder is where it was compiled, if that was not here.
+	Folder string
 	// Preamble holds every top-level line but definitions and numbered metadata.
 	Preamble []string
 

@@ -13,13 +13,13 @@ import (
 	"github.com/headroom/headroom/core/ir"
 )
 
-// SourceExtensions are those of the files that Compile takes.
+// SourceExtensions are those of the files that FrontEnd takes.
 var SourceExtensions = []string{".c", ".i", ".ll"}
 
 // frontEndFlags keep the IR close to the source: no pass runs, values keep the
 // names that say what they were, and libc's headers call plain functions.
 var frontEndFlags = []string{
-	"-S", "-emit-llvm", "-g", "-O1", "-ffp-contract=off", "-fno-discard-value-names",
+	"-S", "-emit-llvm", "-g", "-O1", "-ffp-contract=off", "-fno-discard-value-names", "-fdebug-compilation-dir=.",
 	"-Xclang", "-disable-llvm-passes", "-Xclang", "-disable-lifetime-markers",
 	"-U__OPTIMIZE__", "-D__NO_INLINE__", "-D__NO_CTYPE", "-U_FORTIFY_SOURCE", "-D_FORTIFY_SOURCE=0",
 }
@@ -30,42 +30,64 @@ var lenientFlags = []string{
 	"-Wno-error=incompatible-function-pointer-types", "-Wno-error=incompatible-pointer-types", "-Wno-error=return-type", "-Wno-return-mismatch",
 }
 
-// A Unit is a compiled source file.
+// A Unit is a source file as the front end leaves it.
 type Unit struct {
-	*ir.Module
+	// Source is the file's name, and IR its text in LLVM's language.
+	Source, IR string
+	// Folder is what the names in it are relative to, if not this one.
+	Folder string
 	// Inputs are the source and every header that it included.
 	Inputs []string
 }
 
-// Compile reads a source, relative to a folder, into IR whose scalars are in
-// registers and whose assignments are marked. Scratch is a file that it may write.
-func (t *Toolchain) Compile(ctx context.Context, folder, source string, flags []string, scratch string) (*Unit, error) {
+// FrontEnd compiles a source, in a folder ("" for this one). Scratch is a folder that it may write in.
+func (t *Toolchain) FrontEnd(ctx context.Context, folder, source string, flags []string, scratch string) (unit Unit, err error) {
+	unit = Unit{Source: source, Folder: folder, Inputs: []string{source}}
 	source = Operand(source)
-	unit := &Unit{Inputs: []string{source}}
-	var text string
-	var err error
 	if filepath.Ext(source) == ".ll" { // opt checks it, and prints it in the one form that ir reads
-		text, err = Run(ctx, folder, "", t.Opt, "-S", source)
-	} else {
-		// A user's flags come before ours where they could undo the tracing, and after where they choose a dialect.
-		text, err = Run(ctx, folder, "", t.Clang, slices.Concat(lenientFlags, flags, frontEndFlags, []string{"-MD", "-MT", "inputs", "-MF", scratch, "-o", "-", source})...)
-		if rule, readErr := os.ReadFile(scratch); readErr == nil {
-			unit.Inputs = prerequisites(string(rule))
-		}
+		unit.IR, err = Run(ctx, folder, "", t.Opt, "-S", source)
+		return unit, err
 	}
-	if err != nil {
-		return nil, err
+	// Ours come after the user's flags where those could undo the tracing, and before where they choose a dialect.
+	rules := filepath.Join(scratch, "inputs.d")
+	unit.IR, err = Run(ctx, folder, "", t.Clang, slices.Concat(lenientFlags, flags, frontEndFlags, []string{"-MD", "-MT", "inputs", "-MF", rules, "-o", "-", source})...)
+	if rule, readErr := os.ReadFile(rules); readErr == nil {
+		unit.Inputs = prerequisites(string(rule))
 	}
-	m, err := ir.Parse(text)
+	return unit, err
+}
+
+// Prepare gives a unit's IR with its scalars in registers and its assignments
+// marked.
+func (t *Toolchain) Prepare(ctx context.Context, unit Unit, passes Passes) (*ir.Module, error) {
+	m, err := ir.Parse(unit.IR)
+	var text string
 	if err == nil {
-		if text, err = Run(ctx, folder, m.MarkAssignments(), t.Opt, "-S", "-passes=always-inline,function(sroa)"); err == nil {
-			unit.Module, err = ir.Parse(text)
-		}
+		text, err = Run(ctx, "", m.MarkAssignments(), t.Opt, passes.options()...)
+	}
+	if err == nil {
+		m, err = ir.Parse(text)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", source, err)
+		return nil, fmt.Errorf("%s: %w", unit.Source, err)
 	}
-	return unit, nil
+	m.Folder = unit.Folder
+	return m, nil
+}
+
+// Passes are a researcher's own transformations, which run before tracing.
+type Passes struct {
+	// Pipeline is in the syntax of opt -passes.
+	Pipeline string
+	Plugins  []string
+}
+
+func (p Passes) options() []string {
+	options := []string{"-S", strings.TrimSuffix("-passes=always-inline,function(sroa),"+p.Pipeline, ",")}
+	for _, plugin := range p.Plugins {
+		options = append(options, "-load-pass-plugin="+plugin)
+	}
+	return options
 }
 
 // Operand keeps clang from taking a path for an option.

@@ -29,6 +29,9 @@ type Recipe struct {
 	// Files are paths of sources, and Texts are sources that have no file, by the name that they go by.
 	Files []string
 	Texts map[string]string
+	// Units are sources that have been through the front end already.
+	Units  []toolchain.Unit
+	Passes toolchain.Passes
 	// CompileFlags go to every compilation and to the link, LinkFlags to the link alone.
 	CompileFlags, LinkFlags []string
 }
@@ -81,7 +84,7 @@ func (e *Executable) build(ctx context.Context, tools *toolchain.Toolchain, reci
 		return err
 	}
 	e.keepSources(recipe)
-	if main := slices.IndexFunc(e.Program.Functions, func(f trace.Function) bool { return f.Name == "main" }); main >= 0 && len(recipe.Files) > 1 {
+	if main := slices.IndexFunc(e.Program.Functions, func(f trace.Function) bool { return f.Name == "main" }); main >= 0 && len(modules) > 1 && len(recipe.Files) > 0 {
 		e.Program.Name = filepath.Base(e.Program.Functions[main].File)
 	}
 	return tools.Link(ctx, "", objects, slices.Concat(recipe.CompileFlags, recipe.LinkFlags), e.path())
@@ -99,10 +102,16 @@ func (e *Executable) compile(ctx context.Context, tools *toolchain.Toolchain, re
 		runtimeObject, err = compiledRuntime(ctx, tools, e.folder)
 		return err
 	})
-	units, failures := make([]*toolchain.Unit, len(sources)), make([]error, len(sources))
-	for i, source := range sources {
+	units := append(make([]toolchain.Unit, len(sources)), recipe.Units...)
+	modules, failures := make([]*ir.Module, len(units)), make([]error, len(units))
+	for i := range units {
 		group.Go(func() error {
-			units[i], failures[i] = tools.Compile(ctx, "", source, flags, filepath.Join(e.folder, strconv.Itoa(i)+".d"))
+			if i < len(sources) {
+				units[i], failures[i] = e.frontEnd(ctx, tools, sources[i], flags)
+			}
+			if failures[i] == nil {
+				modules[i], failures[i] = tools.Prepare(ctx, units[i], recipe.Passes)
+			}
 			return nil
 		})
 	}
@@ -111,11 +120,19 @@ func (e *Executable) compile(ctx context.Context, tools *toolchain.Toolchain, re
 		if failures[i] != nil {
 			return nil, "", failures[i]
 		}
-		modules, e.Inputs = append(modules, unit.Module), append(e.Inputs, unit.Inputs...)
+		e.Inputs = append(e.Inputs, unit.Inputs...)
 	}
 	slices.Sort(e.Inputs)
 	e.Inputs = slices.DeleteFunc(slices.Compact(e.Inputs), func(path string) bool { return strings.HasPrefix(path, e.folder) })
 	return modules, runtimeObject, runtimeErr
+}
+
+func (e *Executable) frontEnd(ctx context.Context, tools *toolchain.Toolchain, source string, flags []string) (toolchain.Unit, error) {
+	scratch, err := os.MkdirTemp(e.folder, "")
+	if err != nil {
+		return toolchain.Unit{}, err
+	}
+	return tools.FrontEnd(ctx, "", source, flags, scratch)
 }
 
 // writeTexts gives files to the sources that have none. A #line keeps the

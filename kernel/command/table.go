@@ -4,6 +4,7 @@ package command
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/pflag"
 
@@ -49,13 +50,16 @@ type Result struct {
 
 // Commands returns the table, in the order that help lists it.
 func Commands() []Command {
-	return append([]Command{
+	return slices.Concat([]Command{
 		loopsCommand,
 		simulateCommand,
 		statsCommand,
 		traceCommand,
 		sweepCommand,
 		interchangeCommand,
+		planCommand,
+		auditCommand,
+		compareCommand,
 		tableCommand,
 		figureCommand,
 		reportCommand,
@@ -63,5 +67,5 @@ func Commands() []Command {
 		machinesCommand,
 		doctorCommand,
 		versionCommand,
-	}, kernelCommands...)
+	}, compilerCommands, kernelCommands)
 }
