@@ -3,6 +3,7 @@ package command
 // This file describes the word at an editor's cursor.
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -49,16 +50,15 @@ func (n *notebook) describe(ctx context.Context, p *place, detailed bool) string
 	if d, found := n.definitions[word]; found {
 		return fenced(d.extension[1:], strings.Trim(d.text, "\n"))
 	}
-	flag := p.valueOf()
-	if flag == nil {
-		if flag = p.flag(word); flag == nil {
-			return describeBundled(word, detailed)
-		}
-	} else if flag.Name == "machine" && slices.Contains(machine.Names(), word) {
+	flag := cmp.Or(p.valueOf(), p.flag(word))
+	switch {
+	case flag == nil:
+		return describeBundled(word, detailed)
+	case flag.Name == "machine" && slices.Contains(machine.Names(), word):
 		if m, err := machine.Open(word); err == nil {
 			return m.Summary + ": " + reports.Costs(m).String()
 		}
-	} else if strings.Contains(flag.Usage, "`LOOP") {
+	case p.valueOf() != nil && strings.Contains(flag.Usage, "`LOOP"):
 		if text := describeLoop(n.programAt(ctx, p), word); text != "" {
 			return text
 		}

@@ -172,14 +172,14 @@ func TestAnswersAreKeptUntilTheirPremisesChange(t *testing.T) {
 
 func TestALibraryThatChangesIsLinkedAgain(t *testing.T) {
 	n := openNotebook(t)
-	n.cell("%%c p -L lib -l size\n" + counting("extern int size;", "size"))
+	n.cell("%%c p\n" + counting("extern int size;", "size"))
 	for _, size := range []int{1, 7} {
 		n.write("lib/size.c", fmt.Sprintf("int size = %d;", size))
 		if out, err := exec.Command("sh", "-c", `cd lib && "$0" -fPIC -c size.c && ar rcs libsize.a size.o`, n.session.tools.Clang).CombinedOutput(); err != nil {
 			t.Fatalf("%v: %s", err, out)
 		}
 		n.write("pause", "")
-		n.trips("loops", size)
+		n.trips("loops -L lib -l size", size)
 		if n.trips("loops", size).ran {
 			t.Error("it ran again")
 		}

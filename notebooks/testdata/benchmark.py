@@ -26,8 +26,6 @@ def measure(name):
     began = time.perf_counter()
     manager.start_kernel()
     client = manager.client()
-    # By default the client tries a port that is not open yet only every 100 to 200 ms, which is all that it would measure.
-    client.context.reconnect_ivl = 1
     client.start_channels(hb=False)
     client.kernel_info(reply=True, timeout=60)
     times = {"first reply": time.perf_counter() - began}
