@@ -3,7 +3,8 @@ package reports
 // This file shows what a scenario waits for.
 
 import (
-	"math"
+	"cmp"
+	"slices"
 
 	"github.com/headroom/headroom/core/analysis"
 	"github.com/headroom/headroom/reports/doc"
@@ -28,7 +29,10 @@ func Critical(program string, q analysis.Question, a analysis.Answer, path *anal
 	d.Add(chosenLoops(a)...)
 	table := holdupTable(path.Holdups)
 	if brief {
-		table = table.Top(briefHoldups)
+		unmeasured := slices.IndexFunc(path.Holdups, func(h analysis.Holdup) bool { return h.Removed == nil })
+		if unmeasured >= 0 {
+			table = table.Top(max(unmeasured, briefHoldups))
+		}
 	}
 	if d.Add(table); len(path.Holdups) > 0 {
 		d.Add(doc.Note(doc.Plain("Each gain is from a replay without that one dependence, so gains do not add up. " +
@@ -47,18 +51,18 @@ func holdupTable(holdups []analysis.Holdup) *doc.Table {
 	)
 	factor := func(g *analysis.Gain) doc.Cell {
 		if g == nil {
-			return doc.Num(math.NaN())
+			return doc.Cell{}
 		}
 		return doc.Num(g.Factor)
 	}
-	for _, b := range holdups {
+	for _, h := range holdups {
 		row := table.Add(
-			doc.Str(b.Variable), doc.Str(b.Kind.String()),
-			doc.Str(b.Sources[0]).LinkTo(doc.LineAnchor(b.From[0].File, b.From[0].Line)), doc.Str(b.Sink).LinkTo(doc.LineAnchor(b.To.File, b.To.Line)),
-			doc.Int(b.Waits), doc.Num(b.Share), factor(b.Removed), factor(b.VariableRemoved),
+			doc.Str(cmp.Or(h.Variable, "(unnamed)")), doc.Str(h.Kind.String()),
+			doc.Str(h.Sources[0]).LinkTo(doc.LineAnchor(h.From[0].File, h.From[0].Line)), doc.Str(h.Sink).LinkTo(doc.LineAnchor(h.To.File, h.To.Line)),
+			doc.Int(h.Waits), doc.Num(h.Share), factor(h.Removed), factor(h.VariableRemoved),
 		)
-		if len(b.Sources) > 1 {
-			row.Detail(doc.Plain("also from ").With(codeList(b.Sources[1:])...))
+		if len(h.Sources) > 1 {
+			row.Detail(doc.Plain("also from ").With(codeList(h.Sources[1:])...))
 		}
 	}
 	return table

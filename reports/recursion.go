@@ -12,8 +12,12 @@ import (
 	"github.com/headroom/headroom/reports/doc/display"
 )
 
-// A screen shows this many of each kind of detail under a recursion.
-const briefCauses = 4
+const (
+	// A screen shows this many of each kind of detail under a recursion.
+	briefCauses = 4
+	// notableWork is the share of a span from which the calls' own work is listed as a cause.
+	notableWork = 0.1
+)
 
 // Recursions is the answer of loops --recursive.
 func Recursions(program string, model trace.Model, all []analysis.Recursion, brief bool) *doc.Document {
@@ -86,12 +90,20 @@ func recursionDetails(r *analysis.Recursion, brief bool) (details []doc.Text) {
 			Code(in.Loop).LinkTo(doc.LineAnchor(in.File, in.Line)))
 	}
 	waits, moreWaits := firstFew(r.Holdups, brief)
-	for _, b := range waits {
-		details = append(details, doc.Plainf("%s on ", b.Kind).With(Variable(b.Variable)...).Plain(": ").
-			With(Between(b.From[0], b.To, r.Functions[0].File)...).Plainf(", %s of the span", display.Percent(b.Share)))
+	for _, h := range waits {
+		data := Variable(h.Variable)
+		if h.Variable == "" && h.Register {
+			data = doc.Plain("an argument or a result")
+		}
+		details = append(details, doc.Plainf("%s on ", h.Kind).With(data...).Plain(": ").
+			With(Between(h.From[0], h.To, r.Functions[0].File)...).Plainf(", %s of the span", display.Percent(h.Share)))
 	}
-	if len(waits)+len(loops) == 0 {
-		details = append(details, doc.Plain("no dependence delays it: the span is its longest call"))
+	working := 1.0
+	for _, h := range r.Holdups {
+		working -= h.Share
+	}
+	if working >= notableWork && len(loops) == 0 {
+		details = append(details, doc.Plainf("sequential code within a call, such as its loops: %s of the span", display.Percent(working)))
 	}
 	if hidden := moreFunctions + moreLoops + moreWaits; hidden > 0 {
 		details = append(details, doc.Plainf("and %d more, which ", hidden).Code("--all").Plain(" shows"))

@@ -16,6 +16,7 @@ import (
 type Holdup struct {
 	Kind     trace.Dependence `json:"kind"`
 	Variable string           `json:"variable"`
+	Register bool             `json:"register"`
 	// Sources has the line most waited for first.
 	Sources []string `json:"sources"`
 	Sink    string   `json:"sink"`
@@ -73,8 +74,8 @@ func (s *Subject) Critical(ctx context.Context, q Question, measured int) (Answe
 	}
 	answer := s.answer(&q, scenarios[0], results[0])
 	found := &CriticalPath{Ticks: results[0].Parallel, Holdups: holdupsOf(s.Program, stalls, results[0].Parallel)}
-	for _, b := range found.Holdups {
-		found.Waiting += b.Ticks
+	for _, h := range found.Holdups {
+		found.Waiting += h.Ticks
 	}
 	return answer, found, s.measure(ctx, &q, &answer, found.Holdups[:min(measured, len(found.Holdups))])
 }
@@ -91,13 +92,13 @@ func holdupsOf(p *trace.Program, stalls []critical.Stall, length sim.Tick) []Hol
 		source, sink := &p.Sites[stall.Source], &p.Sites[stall.Sink]
 		k := key{stall.Kind, trace.VariableOf(source, sink), sink.Position}
 		if _, known := index[k]; !known {
-			index[k], all = len(all), append(all, Holdup{Kind: k.kind, Variable: k.variable, Sink: k.sink.String(), To: k.sink})
+			index[k], all = len(all), append(all, Holdup{Kind: k.kind, Variable: k.variable, Register: sink.Register, Sink: k.sink.String(), To: k.sink})
 		}
-		b := &all[index[k]]
-		b.Waits, b.Ticks, b.sinks = b.Waits+stall.Waits, b.Ticks+stall.Ticks, append(b.sinks, stall.Sink)
-		b.Share = float64(b.Ticks) / float64(max(length, 1))
-		if !slices.Contains(b.From, source.Position) {
-			b.From, b.Sources = append(b.From, source.Position), append(b.Sources, source.String())
+		h := &all[index[k]]
+		h.Waits, h.Ticks, h.sinks = h.Waits+stall.Waits, h.Ticks+stall.Ticks, append(h.sinks, stall.Sink)
+		h.Share = float64(h.Ticks) / float64(max(length, 1))
+		if !slices.Contains(h.From, source.Position) {
+			h.From, h.Sources = append(h.From, source.Position), append(h.Sources, source.String())
 		}
 	}
 	slices.SortStableFunc(all, func(a, b Holdup) int { return cmp.Compare(b.Ticks, a.Ticks) })
@@ -105,10 +106,10 @@ func holdupsOf(p *trace.Program, stalls []critical.Stall, length sim.Tick) []Hol
 }
 
 // drop also takes the line's other accesses to the variable, which would otherwise wait in place of these.
-func (b *Holdup) drop(p *trace.Program) sim.Drop {
-	return sim.Drop{Kinds: b.Kind, Uncarried: true, Sink: func(id uint32) bool {
-		return slices.ContainsFunc(b.sinks, func(sink uint32) bool {
-			return p.Sites[id].Position == b.To && p.Sites[id].Variable == p.Sites[sink].Variable
+func (h *Holdup) drop(p *trace.Program) sim.Drop {
+	return sim.Drop{Kinds: h.Kind, Uncarried: true, Sink: func(id uint32) bool {
+		return slices.ContainsFunc(h.sinks, func(sink uint32) bool {
+			return p.Sites[id].Position == h.To && p.Sites[id].Variable == p.Sites[sink].Variable
 		})
 	}}
 }
@@ -123,15 +124,15 @@ func (s *Subject) measure(ctx context.Context, q *Question, base *Answer, holdup
 	}
 	byVariable := map[string]*Gain{}
 	for i := range holdups {
-		b := &holdups[i]
-		if b.Removed = try(b.drop(s.Program)); b.Variable != "" && !s.Program.Handwritten && byVariable[b.Variable] == nil {
-			drop, err := s.dropVariable(ctx, q.Model, b.Variable, holdups)
+		h := &holdups[i]
+		if h.Removed = try(h.drop(s.Program)); h.Variable != "" && !s.Program.Handwritten && byVariable[h.Variable] == nil {
+			drop, err := s.dropVariable(ctx, q.Model, h.Variable, holdups)
 			if err != nil {
 				return err
 			}
-			byVariable[b.Variable] = try(drop)
+			byVariable[h.Variable] = try(drop)
 		}
-		b.VariableRemoved = byVariable[b.Variable]
+		h.VariableRemoved = byVariable[h.Variable]
 	}
 	results, err := s.timeScenarios(ctx, trials)
 	if err != nil {
@@ -154,9 +155,9 @@ func (s *Subject) dropVariable(ctx context.Context, model trace.Model, variable 
 		return sim.Drop{}, err
 	}
 	selections := []func(uint32) bool{profile.sitesOf([]string{variable})}
-	for _, b := range holdups {
-		if b.Variable == variable {
-			selections = append(selections, b.drop(s.Program).Sink)
+	for _, h := range holdups {
+		if h.Variable == variable {
+			selections = append(selections, h.drop(s.Program).Sink)
 		}
 	}
 	return sim.Drop{Kinds: trace.AnyDependence, Uncarried: true, Sink: func(site uint32) bool {

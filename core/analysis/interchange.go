@@ -19,7 +19,7 @@ const (
 	// HotShare is the least share of the run that an inner loop needs for its nest to be listed.
 	HotShare = 0.01
 	// Nests that overlap are buffered side by side, so a pass takes only a few.
-	checkersPerPass = 4
+	checkersPerPass = 2
 )
 
 // A Legality is the verdict on a swap.

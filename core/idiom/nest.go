@@ -61,7 +61,11 @@ func (found *Idioms) Rounded() (instructions []*ir.Value) {
 		}
 	}
 	for access, update := range found.Memory {
-		if access.Op != "store" && rounds(update, access.Type) {
+		typ := access.Type
+		if access.Op == "store" {
+			typ = access.OperandTypes[0]
+		}
+		if rounds(update, typ) {
 			instructions = append(instructions, access)
 		}
 	}

@@ -17,6 +17,8 @@ import (
 	"github.com/headroom/headroom/core/trace"
 )
 
+const maxLevels = 32
+
 // A Refusal says why a swap cannot be judged from the run, and what would help.
 type Refusal struct {
 	Reason string
@@ -42,6 +44,9 @@ func (n *Nest) innermost() int { return len(n.Loops) - 1 }
 
 // Check finds what the source alone shows to stand in the way.
 func (n *Nest) Check() *Refusal {
+	if len(n.Loops) > maxLevels {
+		return refuse("the two loops are more than %d levels apart; choose closer ones", maxLevels)
+	}
 	if n.Program.Handwritten {
 		return nil
 	}
