@@ -43,7 +43,7 @@ install: build
 	install -m 755 bin/headroom "$(DESTDIR)$(PREFIX)/bin/headroom"
 
 lab: kernel
-	@$(WITH_JUPYTER) jupyter lab notebooks/tour.ipynb $(LABFLAGS)
+	@$(WITH_JUPYTER) jupyter lab --allow-root notebooks/tour.ipynb $(LABFLAGS)
 
 benchmark-kernel: kernel
 	@$(SETUP) jupyter-tests

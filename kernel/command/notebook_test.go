@@ -232,6 +232,12 @@ func TestOneRunServesEveryView(t *testing.T) {
 	if again := n.loopsOf(n.cell("loops --json")); !slices.Equal(again, all) {
 		t.Errorf("a view changed the kept answer to %v", again)
 	}
+	if text := n.cell("stats --top 1").String(); strings.Count(text, "not shown") != 1 || !strings.Contains(text, fmt.Sprint(len(all)-1, " more rows")) {
+		t.Errorf("only the loops should be cut in:\n%s", text)
+	}
+	if text := n.cell("sweep --json --sort processors --top 1").String(); strings.Count(text, `"value"`) != 1 || !strings.Contains(text, `"value": 64`) {
+		t.Errorf("only the last point should be left in:\n%s", text)
+	}
 	// The flag's own text holds only its last use.
 	if both := n.cell("simulate --ignore flow --ignore anti").String(); n.cell("simulate --ignore anti").String() == both {
 		t.Error("two questions got one answer")

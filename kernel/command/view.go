@@ -104,7 +104,20 @@ func (v *view) tables(d *doc.Document, subjects []*analysis.Subject) (map[*doc.T
 			return nil, err
 		}
 	}
-	return tables, apply("--top", func(t *doc.Table) (*doc.Table, error) { return t.Top(v.top), nil })
+	// A summary beside a list of loops is not cut with it, unless it is what was sorted.
+	listsLoops := slices.ContainsFunc(originals, ofLoops)
+	for _, t := range originals {
+		top := v.top
+		if listsLoops && !ofLoops(t) && tables[t] == t {
+			top = 0
+		}
+		tables[t] = tables[t].Top(top)
+	}
+	return tables, nil
+}
+
+func ofLoops(t *doc.Table) bool {
+	return slices.ContainsFunc(t.Columns, func(c doc.Column) bool { return c.Name == "loop" })
 }
 
 func (v *view) filter(t *doc.Table, subjects []*analysis.Subject) (*doc.Table, error) {
