@@ -96,9 +96,10 @@ func (r *reference) Finish() error {
 
 func (r *reference) step(in *trace.Instruction, payload uint64) error {
 	ticks := in.Ticks
-	if in.Kind == trace.Ticks {
+	switch in.Kind {
+	case trace.Ticks:
 		ticks += payload
-	} else if in.Kind == trace.Bulk {
+	case trace.Bulk:
 		ticks += r.machine.Bulk(machine.Class(in.A), r.nest.SizeOf(in))
 	}
 	r.now, r.sequential = r.now+ticks, r.sequential+ticks

@@ -11,7 +11,9 @@ import (
 	"github.com/headroom/headroom/core/analysis"
 	"github.com/headroom/headroom/core/depend"
 	"github.com/headroom/headroom/core/sim"
+	"github.com/headroom/headroom/core/toolchain"
 	"github.com/headroom/headroom/core/trace"
+	"github.com/headroom/headroom/core/tracer"
 	"github.com/headroom/headroom/core/tracer/tracertest"
 )
 
@@ -23,7 +25,7 @@ func loopsOf(t *testing.T, source string) []analysis.Loop {
 // outermostOn finds the loop that a line begins with.
 func outermostOn(loops []analysis.Loop, line int) analysis.Loop {
 	for _, loop := range loops {
-		if loop.Name == fmt.Sprint(tracertest.File, ":", line) {
+		if strings.HasSuffix(loop.Name, fmt.Sprint(":", line)) {
 			return loop
 		}
 	}
@@ -52,19 +54,27 @@ func summary(loop analysis.Loop, withDistance bool) string {
 }
 
 func TestVerdictsAndNeeds(t *testing.T) {
-	source := string(must(os.ReadFile("testdata/verdicts.c"))(t))
-	loops, mark := loopsOf(t, source), regexp.MustCompile(`\S\s+// ((doall|rename|reduction|doacross|unknown).*)`)
-	marks := 0
-	for i, line := range strings.Split(source, "\n") {
-		if want := mark.FindStringSubmatch(line); want != nil {
-			marks++
-			if got := summary(outermostOn(loops, i+1), strings.Contains(want[1], "flow:")); got != want[1] {
-				t.Errorf("line %d is %s:\n%s", i+1, got, line)
+	mark := regexp.MustCompile(`\S\s+(?://|!) ((?:doall|rename|reduction|doacross|unknown).*)`)
+	for file, leastMarks := range map[string]int{"testdata/verdicts.c": 90, "testdata/verdicts.cpp": 25, "testdata/verdicts.f90": 10} {
+		t.Run(file, func(t *testing.T) {
+			t.Parallel()
+			if toolchain.IsFortran(file) && tracertest.Tools(t).Flang == "" {
+				t.Skip("this LLVM has no flang")
 			}
-		}
-	}
-	if marks < 90 {
-		t.Errorf("only %d marks were found", marks)
+			subject := analysis.NewSubject(&tracer.Run{Executable: tracertest.Build(t, tracer.Recipe{Files: []string{file}})}, tracertest.Machine(t))
+			loops, marks := must(subject.Profile(t.Context(), trace.Exact))(t).Loops(), 0
+			for i, line := range strings.Split(string(must(os.ReadFile(file))(t)), "\n") {
+				if want := mark.FindStringSubmatch(line); want != nil {
+					marks++
+					if got := summary(outermostOn(loops, i+1), strings.Contains(want[1], "flow:")); got != want[1] {
+						t.Errorf("line %d is %s:\n%s", i+1, got, line)
+					}
+				}
+			}
+			if marks < leastMarks || subject.Outcome.Failure != "" || slices.ContainsFunc(loops, func(l analysis.Loop) bool { return l.File != file }) {
+				t.Errorf("%d marks were found, the outcome is %+v, or some loop is not the user's", marks, subject.Outcome)
+			}
+		})
 	}
 }
 

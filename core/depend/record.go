@@ -47,7 +47,7 @@ type rowKey struct {
 }
 
 func (d *Profiler) rowOf(l link) rowKey {
-	source, sink := &d.program.Sites[l.source], &d.program.Sites[l.sink]
+	source, sink := d.program.SeenFrom(l.label.loop(), l.source), d.program.SeenFrom(l.label.loop(), l.sink)
 	return rowKey{l.label.loop(), l.kind, trace.VariableOf(source, sink), sink.Register, source.Position, sink.Position}
 }
 

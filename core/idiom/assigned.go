@@ -17,6 +17,9 @@ func RegisterName(v *ir.Value) string {
 			v = v.Operands[named]
 		}
 	}
+	if assigned := slices.IndexFunc(v.Users, (*ir.Value).IsCopy); v.Variable == nil && assigned >= 0 {
+		v = v.Users[assigned]
+	}
 	if v.Variable == nil || v.Variable.Addressed {
 		return ""
 	}
@@ -79,11 +82,13 @@ func (found *Idioms) Needs(loop *ir.Loop) []trace.Need {
 func (found *Idioms) need(loop *ir.Loop, values []*ir.Value, counter *ir.Value) trace.Need {
 	first := values[0]
 	need := trace.Need{Variable: RegisterName(first), Clause: trace.Private}
-	readAfter := usedBy(throughPhis(values, nil), func(b *ir.Block) bool { return !loop.Contains(b) })
+	readAfter := usedBy(throughPhis(values, nil), func(b *ir.Block) bool {
+		return !loop.Contains(b) && !(b.IsFatal() && len(b.Preds) == 1 && loop.Contains(b.Preds[0]) && b.Preds[0] != loop.Header)
+	})
 	switch update, reduced := found.reductions[first]; {
 	case reduced && first.Block == loop.Header:
 		need.Clause, need.Operator, need.Position = trace.Reduction, update.Operator, update.Keeps
-	case first == counter && !readAfter:
+	case (first == counter || isDoVariable(first, loop)) && !readAfter:
 		need.Clause = ""
 	case first != counter && first.Block == loop.Header && found.Inductions[first] != nil:
 		need.Clause = trace.Linear
@@ -95,13 +100,21 @@ func (found *Idioms) need(loop *ir.Loop, values []*ir.Value, counter *ir.Value) 
 	return need
 }
 
-// counter finds the induction variable that the loop's first exit tests.
+// isDoVariable holds for the copy of a header phi with which flang begins each iteration.
+func isDoVariable(v *ir.Value, loop *ir.Loop) bool {
+	return v.IsCopy() && v.Operands[0].Block == loop.Header && v.Operands[0].Variable == nil && loop.Header.Function.IsFortran()
+}
+
+// counter finds the induction variable that the loop's first ordinary exit tests.
 func (found *Idioms) counter(loop *ir.Loop) *ir.Value {
 	exiting := loop.Exiting()
+	first := slices.IndexFunc(exiting, func(b *ir.Block) bool {
+		return slices.ContainsFunc(b.Succs, func(s *ir.Block) bool { return !loop.Contains(s) && !s.IsFatal() })
+	})
 	if len(exiting) == 0 {
 		return nil
 	}
-	tested, seen := slices.Clone(exiting[0].Terminator().Operands), map[*ir.Value]bool{}
+	tested, seen := slices.Clone(exiting[max(first, 0)].Terminator().Operands), map[*ir.Value]bool{}
 	for ; len(tested) > 0; tested = tested[1:] {
 		v := tested[0]
 		if v.Block == loop.Header && found.Inductions[v] != nil {

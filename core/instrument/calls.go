@@ -30,9 +30,9 @@ func (p *planner) call(v *ir.Value) {
 	case modelled:
 		p.callLibrary(v, model)
 	default:
-		p.work(machine.Call, 1)
+		p.CallsUnknown = true
 		p.step(trace.Step{Kind: trace.Opaque, A: p.unknownSite(v, calleeName(v))})
-		p.original(v, v.Callee.Op != ir.OpAsm, "")
+		p.callLibrary(v, guessFor(v))
 	}
 	p.define(v)
 	if v.Op == "invoke" {
@@ -44,7 +44,7 @@ func calleeName(v *ir.Value) string {
 	if v.Callee.Op == ir.OpAsm {
 		return "inline assembly"
 	}
-	return v.Callee.Symbol()
+	return readable(v.Callee.Symbol())
 }
 
 func (p *planner) unknownSite(v *ir.Value, name string) uint32 {

@@ -127,7 +127,9 @@ func compared(limit quantity, mode int) quantity {
 func blockAt(p quantity) quantity { return calc("call i64 @__headroom_block(i64 %s)", wholePointer(p)) }
 
 // pointerAt loads a pointer, if its address is not null.
-func pointerAt(p quantity) quantity { return calc("call i64 @__headroom_pointee(i64 %s)", wholePointer(p)) }
+func pointerAt(p quantity) quantity {
+	return calc("call i64 @__headroom_pointee(i64 %s)", wholePointer(p))
+}
 
 var hiddenStates []string
 
@@ -145,6 +147,12 @@ func standard(descriptor int) quantity {
 	stream := calc("call i64 @__headroom_stream(i64 %s)", bytes(descriptor))
 	stream.state = []string{"stdin", "stdout", "stderr"}[descriptor]
 	return stream
+}
+
+// measure takes a quantity now, for use after the call.
+func (c *libraryCall) measure(q quantity) quantity {
+	measured := q.value(c)
+	return quantity{value: func(*libraryCall) string { return measured }}
 }
 
 // touch writes the events of one access.
@@ -223,8 +231,7 @@ func moves(kind trace.Kind, pointer, size int) effect {
 // its history, and only its first byte is updated, so growing costs no more here than it does natively.
 func reallocates(size quantity) effect {
 	return effect{writes: true, apply: func(c *libraryCall) func() {
-		measured := blockAt(arg(0)).value(c)
-		old := quantity{value: func(*libraryCall) string { return measured }}
+		old := c.measure(blockAt(arg(0)))
 		failed := when(size, "eq", bytes(0), bytes(0), when(result, "eq", bytes(0), bytes(1), bytes(0)))
 		moved := when(result, "eq", arg(0), bytes(0), when(failed, "eq", bytes(1), bytes(0), old))
 		copied := when(result, "eq", arg(0), bytes(1), when(size, "ult", moved, size, moved))

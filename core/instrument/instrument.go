@@ -18,9 +18,14 @@ import (
 
 // An Instrumenter handles all the modules of one program, one after another.
 type Instrumenter struct {
-	program  *trace.Program
-	modules  []*ir.Module
-	analyzer *idiom.Analyzer
+	// CallsUnknown says that some call has no model.
+	CallsUnknown bool
+
+	callersOf map[string]uint32
+	shared    map[string]bool // the templates and inline functions that a module has defined already
+	program   *trace.Program
+	modules   []*ir.Module
+	analyzer  *idiom.Analyzer
 	// exported holds the functions and variables that other modules can name.
 	exported map[string]*ir.Value
 	sites    map[trace.Site]uint32
@@ -31,7 +36,7 @@ type Instrumenter struct {
 // ir.Module.MarkAssignments and promotion to registers.
 func New(name string, modules []*ir.Module) *Instrumenter {
 	in := &Instrumenter{
-		program: trace.NewProgram(name), modules: modules,
+		program: trace.NewProgram(name), modules: modules, shared: map[string]bool{}, callersOf: map[string]uint32{},
 		exported: map[string]*ir.Value{}, sites: map[trace.Site]uint32{}, loops: map[loopKey]uint32{},
 	}
 	for _, m := range modules {
@@ -44,6 +49,7 @@ func New(name string, modules []*ir.Module) *Instrumenter {
 	in.analyzer = idiom.NewAnalyzer(in.definition, isHarmless, func(store *ir.Value) string {
 		return in.place(store.Operands[1], store.Block.Function.Module, 0, true).Variable
 	})
+	in.findCallers()
 	return in
 }
 
@@ -54,6 +60,11 @@ func (in *Instrumenter) Module(m *ir.Module) string {
 	out.WriteString(thunks.redirectPreamble(m.PlainPreamble()))
 	out.WriteString(runtimeDeclarations)
 	for _, f := range m.Functions {
+		if f.IsShared() && in.shared[f.Symbol] {
+			out.WriteString(f.Declaration() + "\n")
+			continue
+		}
+		in.shared[f.Symbol] = in.shared[f.Symbol] || f.IsShared()
 		in.function(&out, f, thunks)
 	}
 	for _, f := range thunks.functions {

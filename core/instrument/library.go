@@ -52,7 +52,7 @@ func (t table) change(names string, change func(*model)) {
 
 var models = sync.OnceValue(func() table {
 	t := table{}
-	for _, group := range []func(table){arithmetic, memory, text, streams, system, intrinsics} {
+	for _, group := range []func(table){arithmetic, memory, text, streams, system, intrinsics, cxx, fortran} {
 		group(t)
 	}
 	return t
@@ -100,8 +100,8 @@ func memory(t table) {
 	t.add("mmap", 500, renews(result, when(result, "eq", bytes(-1), bytes(0), arg(1))))
 	t.add("munmap", 500, releases(arg(0), arg(1)))
 
-	array := times(arg(1), arg(2))
-	t.add("qsort qsort_r", 30, early(reads(arg(0), array)), writes(arg(0), array))
+	all := times(arg(1), arg(2))
+	t.add("qsort qsort_r", 30, early(reads(arg(0), all)), writes(arg(0), all))
 	t.add("bsearch lfind", 10) // the comparison function does all the reading
 	t.change("qsort qsort_r bsearch lfind", func(m *model) { m.callsBack = true })
 }
@@ -252,8 +252,7 @@ func plainName(symbol string) string {
 func modelOf(call *ir.Value) (model, bool) {
 	intrinsic, isIntrinsic := strings.CutPrefix(call.Callee.Symbol(), "llvm.")
 	if !isIntrinsic {
-		m, known := models()[plainName(call.Callee.Symbol())]
-		return m, known
+		return models().find(plainName(call.Callee.Symbol()))
 	}
 	name, _, _ := strings.Cut(intrinsic, ".")
 	if m, known := models()["llvm."+name]; known {

@@ -77,7 +77,7 @@ func testOf(loop *ir.Loop) *ir.Block {
 func exitsEarly(loop *ir.Loop, test *ir.Block) bool {
 	return slices.ContainsFunc(loop.Exiting(), func(b *ir.Block) bool {
 		return b != test && (test != nil || !slices.Contains(loop.Latches, b)) && slices.ContainsFunc(b.Succs, func(s *ir.Block) bool {
-			return !loop.Contains(s) && s.Terminator().Op != "unreachable" && s.Instrs[len(s.Phis())].Op != "landingpad"
+			return !loop.Contains(s) && !s.IsFatal()
 		})
 	})
 }

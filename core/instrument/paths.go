@@ -35,8 +35,12 @@ func (p *planner) pathsInto(b *blockPlan) [][]trace.Step {
 	}
 	for _, pred := range b.Preds {
 		firstOf = append(firstOf, len(in))
+		if p.blocks[pred.Order].unwindsTo(b) {
+			in = append(in, nil)
+			continue
+		}
 		edge := p.edge(pred, b.Block)
-		for _, steps := range p.pathsOutOf(p.blocks[pred.Order], b) {
+		for _, steps := range p.pathsOutOf(p.blocks[pred.Order]) {
 			in = append(in, slices.Concat(steps, edge))
 		}
 	}
@@ -44,10 +48,7 @@ func (p *planner) pathsInto(b *blockPlan) [][]trace.Step {
 	return in
 }
 
-func (p *planner) pathsOutOf(b, to *blockPlan) [][]trace.Step {
-	if b.unwindsTo(to) {
-		return [][]trace.Step{nil}
-	}
+func (p *planner) pathsOutOf(b *blockPlan) [][]trace.Step {
 	if b.visiting { // a cycle without events
 		p.flushAtEnd(b)
 	}

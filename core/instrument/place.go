@@ -15,8 +15,10 @@ type reach struct {
 	// name is an object, or else a pointer to one; typ is that object's debug type.
 	name      string
 	isPointer bool
-	typ       *ir.Node
-	offset    int64
+	// isReference says that the pointer is written as the object is.
+	isReference bool
+	typ         *ir.Node
+	offset      int64
 	// moved says that the pointer was indexed or added to, and element that a subscript or member was taken.
 	moved, element bool
 	static         bool
@@ -53,7 +55,7 @@ func (r reach) spell(size int64, scalar bool) (string, ir.Part) {
 		name = "(" + name + ")"
 	}
 	switch {
-	case !r.isPointer:
+	case !r.isPointer || r.isReference:
 		return name + path, part
 	case r.moved:
 		return name + "[]" + path, part
@@ -74,29 +76,32 @@ func (in *Instrumenter) reach(v *ir.Value, m *ir.Module, depth int) reach {
 	case variable != nil && variable.Addressed:
 		return reach{name: variable.Field("name"), typ: variable.Node.Node("type"), offset: variable.Offset, static: v.Op == ir.OpGlobal}
 	case variable != nil:
-		return pointee(idiom.RegisterName(v), variable.Node.Node("type").PartAt(variable.Offset, 8, true).Type)
+		if strings.HasPrefix(variable.Field("name"), "__") && depth > 0 && v.Block != nil && len(v.Operands) > 0 { // a range-for's own
+			return in.reach(v.Operands[0], m, depth-1)
+		}
+		return pointee(idiom.RegisterName(v), variable.Node.Node("type").PartAt(variable.Offset, 8, true))
 	case v.Op == ir.OpGlobal:
-		return reach{name: v.Symbol(), static: true}
+		return reach{name: readable(v.Symbol()), static: true}
 	case depth == 0:
 	case v.Op == "getelementptr":
 		return in.reachThroughOffset(v, m, depth)
 	case v.Op == "load":
 		name, part := in.reach(v.Operands[0], m, depth-1).spell(8, true)
-		return pointee(name, part.Type)
+		return pointee(name, part)
 	case v.IsCall() && strings.HasPrefix(v.Callee.Symbol(), "llvm.threadlocal."), v.IsCast():
 		return in.reach(v.Operands[0], m, depth-1)
 	case v.IsCall() && v.Callee.Symbol() != "":
-		return reach{name: v.Callee.Symbol() + "()", isPointer: true}
+		return reach{name: readable(v.Callee.Symbol()) + "()", isPointer: true}
 	case v.Op == "phi" || v.Op == "select":
 		return in.reach(v.Operands[len(v.Operands)-1], m, depth/2)
 	}
 	return reach{}
 }
 
-func pointee(name string, pointerType *ir.Node) reach {
-	r := reach{name: name, isPointer: true}
-	if pointerType.IsPointer() {
-		r.typ = pointerType.Node("baseType")
+func pointee(name string, pointer ir.Part) reach {
+	r := reach{name: name, isPointer: true, moved: pointer.InLibrary}
+	if pointer.Type.IsPointer() {
+		r.typ, r.isReference = pointer.Type.Node("baseType"), pointer.Type.Field("tag") != "DW_TAG_pointer_type"
 	}
 	return r
 }
@@ -105,7 +110,7 @@ func pointee(name string, pointerType *ir.Node) reach {
 func (in *Instrumenter) reachThroughOffset(gep *ir.Value, m *ir.Module, depth int) reach {
 	r := in.reach(gep.Operands[0], m, depth)
 	r.offset += m.ConstantOffset(gep)
-	r.moved = r.moved || len(gep.Operands) == 2 && (gep.Detail != "i8" || hasAnyPrefix(gep.Name, "%arrayidx", "%add.ptr", "%incdec.ptr"))
+	r.moved = r.moved || len(gep.Operands) == 2 && (gep.Detail != "i8" || hasAnyPrefix(gep.Name, "%arrayidx", "%add.ptr", "%incdec.ptr") || gep.Operands[1].Block != nil)
 	r.element = r.element || !hasAnyPrefix(gep.Name, "%add.ptr", "%incdec.ptr")
 	return r
 }

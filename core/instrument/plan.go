@@ -78,7 +78,12 @@ func (in *Instrumenter) function(out *strings.Builder, f *ir.Function, thunks *t
 }
 
 func (p *planner) functionName() string {
-	if name := p.f.Subprogram.Field("name"); name != "" {
+	switch name := p.f.Subprogram.Field("name"); {
+	case strings.HasPrefix(p.f.Symbol, "_Z"):
+		return readable(p.f.Symbol)
+	case name == "_QQmain": // a Fortran main program
+		return "main"
+	case name != "":
 		return name
 	}
 	return strings.TrimPrefix(p.f.Symbol, thunkPrefix)
@@ -106,6 +111,11 @@ func (p *planner) position(v *ir.Value) trace.Position {
 	return trace.Position{File: at.Scope.File(), Line: at.Line}
 }
 
+func (p *planner) site(s trace.Site) uint32 {
+	s.Callers = p.callersOf[p.f.Symbol]
+	return p.Instrumenter.site(s)
+}
+
 func (p *planner) planBlock(b *ir.Block) {
 	instrs := b.Instrs[len(b.Phis()):]
 	if b.Order == 0 {
@@ -117,6 +127,9 @@ func (p *planner) planBlock(b *ir.Block) {
 	if instrs[0].Op == "landingpad" {
 		p.line(instrs[0].Text)
 		p.land()
+		for _, phi := range b.Phis() { // the edges here carry no steps, as other frames are still open on them
+			p.define(phi)
+		}
 		instrs = instrs[1:]
 	}
 	p.cover(b)

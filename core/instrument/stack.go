@@ -111,16 +111,22 @@ func (p *planner) loopDeclaring(object *ir.Value) (home *ir.Loop) {
 }
 
 // loopOfTemporary handles compound literals and the like, which live no longer
-// than the block that holds all their uses. Only clang's names show that an
-// object is one.
+// than the block that holds all their uses. Clang's names show that an object is
+// one; in Fortran, any that has no variable is.
 func (p *planner) loopOfTemporary(object *ir.Value) *ir.Loop {
 	name := strings.TrimLeft(object.Name, `%".`)
-	if len(object.Users) == 0 || !hasAnyPrefix(name, "compoundliteral", "agg.tmp", "ref.tmp", "tmp", "coerce", "byval-temp", "indirect-arg-temp", "atomic-temp", "atomictmp") {
+	if !p.f.IsFortran() && !hasAnyPrefix(name, "compoundliteral", "agg.tmp", "ref.tmp", "tmp", "coerce", "byval-temp", "indirect-arg-temp", "atomic-temp", "atomictmp") {
 		return nil
 	}
-	home := object.Users[0].Block.Loop
-	for _, user := range object.Users {
-		for home != nil && !home.Contains(user.Block) {
+	users := slices.DeleteFunc(slices.Clone(object.Users), func(v *ir.Value) bool { return v.Block.Order < 0 })
+	if len(users) == 0 {
+		return nil
+	}
+	first := slices.MinFunc(users, func(a, b *ir.Value) int { return a.Block.Order - b.Block.Order })
+	home := first.Block.Loop
+	for _, user := range users {
+		// The code that destroys it when an exception passes lies outside the loop.
+		for home != nil && !home.Contains(user.Block) && (p.f.IsFortran() || !first.Block.Dominates(user.Block)) {
 			home = home.Parent
 		}
 	}

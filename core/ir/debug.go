@@ -112,8 +112,14 @@ func (n *Node) File() string {
 	}
 	if file.path == "" {
 		file.path = file.Field("filename")
-		if n.module.Folder != "" {
-			file.path = fromHere(n.module.Folder, file.path)
+		folder := file.Field("directory")
+		if !filepath.IsAbs(folder) {
+			folder = n.module.Folder
+		}
+		if folder != "" {
+			file.path = fromHere(folder, file.path)
+		} else if strings.HasPrefix(file.path, "/usr/") {
+			file.path = filepath.Clean(file.path)
 		}
 	}
 	return file.path
@@ -147,7 +153,17 @@ type Location struct {
 	Scope        *Node
 }
 
-func locationOf(n *Node) Location { return Location{n.Int("line"), n.Int("column"), n.Node("scope")} }
+// locationOf places what was inlined from the library, or has no place, where it was called.
+func locationOf(n *Node) Location {
+	for range maxNesting {
+		caller := n.Node("inlinedAt")
+		if caller == nil || n.Int("line") != 0 && !n.Node("scope").InLibrary() {
+			break
+		}
+		n = caller
+	}
+	return Location{n.Int("line"), n.Int("column"), n.Node("scope")}
+}
 
 // Location gives an instruction's place in the source.
 func (v *Value) Location() Location {
@@ -195,7 +211,7 @@ type Variable struct {
 }
 
 func (m *Module) variable(n *Node, expression string, addressed bool) *Variable {
-	if n.Field("name") == "" {
+	if n.Field("name") == "" || n.InLibrary() || n.Node("scope").InLibrary() {
 		return nil
 	}
 	v := &Variable{Node: n, Addressed: addressed}

@@ -2,9 +2,12 @@ package ir
 
 // This file finds a function's order of blocks, its dominators and its loops.
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
-// A Loop is a natural loop. A cycle that can be entered in the middle is not one.
+// A Loop is a natural loop. A cycle that can be entered in the middle is not one, nor is a loop of the standard library.
 type Loop struct {
 	Header *Block
 	Parent *Loop
@@ -36,6 +39,23 @@ func (l *Loop) Exiting() []*Block {
 
 // IsHeader reports whether the block starts each iteration of its loop.
 func (b *Block) IsHeader() bool { return b.Loop != nil && b.Loop.Header == b }
+
+// IsFatal reports whether the block leads straight to an exit, a crash or an exception.
+func (b *Block) IsFatal() bool {
+	const lookAhead = 6
+	for range lookAhead {
+		t := b.Terminator()
+		if t.Op == "unreachable" || b.Instrs[len(b.Phis())].Op == "landingpad" || strings.HasPrefix(b.Name, "%eh") {
+			return true
+		}
+		// A block that others reach too may be the loop's ordinary way out, which a later exit does not make fatal.
+		if t.Op != "invoke" && len(t.Targets) != 1 || len(t.Targets[0].Preds) > 1 && len(t.Targets[0].Instrs) > 1 {
+			break
+		}
+		b = t.Targets[0]
+	}
+	return false
+}
 
 // Dominates reports whether every path to the other block passes this one.
 func (b *Block) Dominates(other *Block) bool { return b.enter <= other.enter && other.exit <= b.exit }
@@ -120,7 +140,7 @@ func (f *Function) findLoops() {
 				l.Latches = append(l.Latches, pred)
 			}
 		}
-		if len(l.Latches) == 0 {
+		if len(l.Latches) == 0 || l.inLibrary() {
 			continue
 		}
 		if l.Parent != nil {

@@ -15,6 +15,7 @@ type Module struct {
 	Preamble []string
 
 	globals    map[string]*Value
+	aliases    map[*Value]*Value
 	attributes map[string]string
 	types      map[string]string
 	layouts    map[string]*layout

@@ -15,7 +15,7 @@ var errSyntax = errors.New("headroom cannot read this form of LLVM IR")
 
 // Parse reads a module.
 func Parse(text string) (*Module, error) {
-	m := &Module{globals: map[string]*Value{}, attributes: map[string]string{},
+	m := &Module{aliases: map[*Value]*Value{}, globals: map[string]*Value{}, attributes: map[string]string{},
 		types: map[string]string{}, layouts: map[string]*layout{}, metadata: map[Ref]*Node{}}
 	lines := strings.Split(text, "\n")
 	var bodies [][]string
@@ -44,6 +44,9 @@ func Parse(text string) (*Module, error) {
 		}
 		m.Functions = append(m.Functions, f)
 	}
+	for alias, target := range m.aliases {
+		alias.Definition = target.Definition
+	}
 	return m, nil
 }
 
@@ -64,6 +67,9 @@ func (m *Module) readDeclaration(line string) {
 		text, attachments := cutAttachments(line)
 		parts := words(text)
 		g := m.global(parts[0])
+		if target := parts[len(parts)-1]; slices.Contains(parts, "alias") && target[0] == '@' && len(target) > 1 {
+			m.aliases[g] = m.global(target)
+		}
 		g.ReadOnly = slices.Contains(parts, "constant")
 		g.Variable = m.variable(m.node(attachment(attachments, "dbg")).Node("var"), "", true)
 	} else if group, ok := strings.CutPrefix(line, "attributes "); ok {

@@ -20,9 +20,11 @@ func (m *Module) MarkAssignments() string {
 		}
 		fmt.Fprintln(&out, line)
 	}
+	inlined := inlinedSizes{}
 	for _, f := range m.Functions {
-		fmt.Fprintf(&out, "%s%s {\n", withOwnBody(f.Header), f.attachments)
-		copies := 0
+		fmt.Fprintf(&out, "%s%s {\n", inlined.header(f), f.attachments)
+		copies, isUsers := 0, !f.Subprogram.InLibrary()
+		var moved *Value
 		for _, b := range f.Blocks {
 			out.WriteString(b.Label())
 			for _, v := range b.Instrs {
@@ -30,11 +32,16 @@ func (m *Module) MarkAssignments() string {
 					out.WriteString(record + "\n")
 				}
 				text := v.Text
-				if v.assignsLocal() {
+				if isUsers && v.assignsLocal() {
 					copies++
 					text = v.throughCopy(fmt.Sprintf("%%headroom.copy.%d", copies))
 				}
-				out.WriteString("  " + text + v.attachments + "\n")
+				if load := inlined.choiceLoad(v); load != nil {
+					text, moved = v.asCall(load), load
+				}
+				if v != moved {
+					out.WriteString("  " + text + v.attachments + "\n")
+				}
 			}
 		}
 		out.WriteString("}\n")
@@ -43,11 +50,6 @@ func (m *Module) MarkAssignments() string {
 		fmt.Fprintf(&out, "!%d = %s\n", ref, m.metadata[ref].text)
 	}
 	return out.String()
-}
-
-// withOwnBody keeps the body of a C99 inline function, which nothing inlines here.
-func withOwnBody(header string) string {
-	return strings.Replace(header, "define available_externally ", "define linkonce_odr ", 1)
 }
 
 func (v *Value) assignsLocal() bool {

@@ -2,6 +2,8 @@ package ir
 
 // This file follows debug types, to name the part of an object that an offset reaches.
 
+import "strings"
+
 // Bare looks through typedefs and qualifiers.
 func (n *Node) Bare() *Node {
 	for range maxNesting {
@@ -28,7 +30,9 @@ type Part struct {
 	Path string
 	// Element says that the part is a member or an element at all, and InArray that a subscript follows Path.
 	Element, InArray bool
-	Type             *Node
+	// InLibrary says that it lies inside a std::vector or the like, whose members Path leaves out.
+	InLibrary bool
+	Type      *Node
 }
 
 // PartAt finds the part of a type that an access reaches. A scalar access goes
@@ -49,7 +53,8 @@ func (n *Node) PartAt(offset, size int64, scalar bool) Part {
 			part.Element = true
 			break
 		}
-		if name := member.Field("name"); name != "" {
+		part.InLibrary = part.InLibrary || member.InLibrary()
+		if name := member.Field("name"); name != "" && !part.InLibrary {
 			if part.InArray {
 				part.Path += "[]"
 			}
@@ -73,7 +78,7 @@ func Within(offset, elementBytes int64) int64 {
 func (n *Node) memberAt(offset, size int64) (found *Node) {
 	isUnion := n.Field("tag") == "DW_TAG_union_type"
 	for _, member := range n.Node("elements").Elements() {
-		if tag := member.Field("tag"); tag != "DW_TAG_member" && tag != "DW_TAG_inheritance" {
+		if tag := member.Field("tag"); tag != "DW_TAG_member" && tag != "DW_TAG_inheritance" || strings.Contains(member.Field("flags"), "Static") {
 			continue
 		}
 		start, bytes := int64(member.Int("offset")/8), member.Bytes()

@@ -4,6 +4,7 @@ package toolchain
 
 import (
 	"context"
+	_ "embed"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,7 +15,12 @@ import (
 )
 
 // SourceExtensions are those of the files that FrontEnd takes.
-var SourceExtensions = []string{".c", ".i", ".ll"}
+var SourceExtensions = slices.Concat([]string{".c", ".i", ".ll", ".cpp", ".cc", ".cxx", ".c++", ".C", ".ii"}, fortranExtensions)
+
+var fortranExtensions = []string{".f", ".f90", ".f95", ".f03", ".f08", ".for", ".F", ".F90", ".F95", ".F03", ".F08", ".FOR"}
+
+//go:embed omp.h
+var sequentialOpenMP []byte
 
 // frontEndFlags keep the IR close to the source: no pass runs, values keep the
 // names that say what they were, and libc's headers call plain functions.
@@ -48,13 +54,69 @@ func (t *Toolchain) FrontEnd(ctx context.Context, folder, source string, flags [
 		unit.IR, err = Run(ctx, folder, "", t.Opt, "-S", source)
 		return unit, err
 	}
+	if flags = withoutOpenMP(flags); IsFortran(source) {
+		unit.IR, err = t.fortran(ctx, folder, source, flags, scratch)
+		return unit, err
+	}
+	if err := os.WriteFile(filepath.Join(scratch, "omp.h"), sequentialOpenMP, 0o600); err != nil {
+		return unit, err
+	}
 	// Ours come after the user's flags where those could undo the tracing, and before where they choose a dialect.
 	rules := filepath.Join(scratch, "inputs.d")
-	unit.IR, err = Run(ctx, folder, "", t.Clang, slices.Concat(lenientFlags, flags, frontEndFlags, []string{"-MD", "-MT", "inputs", "-MF", rules, "-o", "-", source})...)
+	unit.IR, err = Run(ctx, folder, "", t.Clang, slices.Concat(lenientFlags, flags, frontEndFlags, []string{"-isystem", scratch, "-MD", "-MT", "inputs", "-MF", rules, "-o", "-", source})...)
 	if rule, readErr := os.ReadFile(rules); readErr == nil {
-		unit.Inputs = prerequisites(string(rule))
+		unit.Inputs = slices.DeleteFunc(prerequisites(string(rule)), func(path string) bool { return strings.HasPrefix(path, scratch) })
 	}
 	return unit, err
+}
+
+func withoutOpenMP(flags []string) []string {
+	return slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return strings.HasPrefix(flag, "-fopenmp") })
+}
+
+// fortran writes module files in the scratch folder, where a program's later sources find them.
+func (t *Toolchain) fortran(ctx context.Context, folder, source string, flags []string, scratch string) (string, error) {
+	if t.Flang == "" {
+		return "", fmt.Errorf("%s is Fortran, and LLVM %d here has no flang; install it (Debian, Ubuntu: apt install flang-%[2]d)", source, t.Major)
+	}
+	var kept []string
+	for _, flag := range flags { // a build's own module files are read, but not written again
+		switch dir, joined := strings.CutPrefix(flag, "-J"); {
+		case flag == "-J" || flag == "-module-dir" || flag == "-iquote":
+			kept = append(kept, "-I")
+		case joined:
+			kept = append(kept, "-I"+dir)
+		default:
+			kept = append(kept, flag)
+		}
+	}
+	return Run(ctx, folder, "", t.Flang, append(kept, "-S", "-emit-llvm", "-g", "-O0", "-ffp-contract=off", "-module-dir", scratch, "-o", "-", source)...)
+}
+
+// IsFortran reports whether a source is, by its name. Such sources must be compiled in order, with one scratch folder.
+func IsFortran(source string) bool { return slices.Contains(fortranExtensions, filepath.Ext(source)) }
+
+// RuntimeFlags links the runtimes of the languages that the modules need.
+func (t *Toolchain) RuntimeFlags(modules []*ir.Module) (flags []string) {
+	needs := func(prefixes ...string) bool {
+		return slices.ContainsFunc(modules, func(m *ir.Module) bool {
+			for symbol := range m.Globals() {
+				if slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(symbol, prefix) }) {
+					return true
+				}
+			}
+			return false
+		})
+	}
+	if needs("_Z", "__cxa_", "__gxx_") {
+		flags = append(flags, "--driver-mode=g++")
+	}
+	if needs("_FortranA") && t.Major < 21 {
+		flags = append(flags, "-L"+filepath.Join(filepath.Dir(t.Opt), "..", "lib"), "-lFortranRuntime", "-lFortranDecimal")
+	} else if needs("_FortranA") {
+		flags = append(flags, "-L"+filepath.Join(filepath.Dir(t.Opt), "..", "lib"), "-lflang_rt.runtime")
+	}
+	return flags
 }
 
 // Prepare gives a unit's IR with its scalars in registers and its assignments
@@ -83,7 +145,7 @@ type Passes struct {
 }
 
 func (p Passes) options() []string {
-	options := []string{"-S", strings.TrimSuffix("-passes=always-inline,function(sroa),"+p.Pipeline, ",")}
+	options := []string{"-S", strings.TrimSuffix("-passes=function(sroa),always-inline,function(sroa),"+p.Pipeline, ",")}
 	for _, plugin := range p.Plugins {
 		options = append(options, "-load-pass-plugin="+plugin)
 	}
@@ -117,6 +179,6 @@ func (t *Toolchain) Assemble(ctx context.Context, text, object string) error {
 
 // Link makes an executable. The flags follow the objects, as libraries must.
 func (t *Toolchain) Link(ctx context.Context, folder string, objects, flags []string, executable string) error {
-	_, err := Run(ctx, folder, "", t.Clang, slices.Concat([]string{"-w", "-o", executable}, objects, flags, []string{"-lm", "-pthread"})...)
+	_, err := Run(ctx, folder, "", t.Clang, slices.Concat([]string{"-w", "-o", executable}, objects, withoutOpenMP(flags), []string{"-lm", "-pthread"})...)
 	return err
 }

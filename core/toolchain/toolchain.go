@@ -30,8 +30,10 @@ const InstallAdvice = "install clang and opt, version 16 or newer (Debian, Ubunt
 
 // A Toolchain is one installation of LLVM.
 type Toolchain struct {
-	Clang, Opt string
-	Major      int
+	Clang, ClangXX, Opt string
+	// Flang is empty if this LLVM has none.
+	Flang string
+	Major int
 }
 
 // Find returns the clang that HEADROOM_CLANG names, or else the first usable
@@ -89,6 +91,12 @@ func inspect(ctx context.Context, name string) (*Toolchain, error) {
 	}
 	if t.Major, _ = strconv.Atoi(version[1]); t.Major < OldestLLVM {
 		return nil, fmt.Errorf("%s is version %d, which is too old", clang, t.Major)
+	}
+	t.ClangXX = filepath.Join(filepath.Dir(resolved), "clang++")
+	for _, name := range []string{"flang-new", "flang"} {
+		if flang, err := exec.LookPath(filepath.Join(filepath.Dir(resolved), name)); err == nil {
+			t.Flang = flang
+		}
 	}
 	if _, err := os.Stat(t.Opt); err != nil {
 		if t.Opt, err = exec.LookPath("opt-" + version[1]); err != nil {

@@ -16,6 +16,8 @@ type Program struct {
 	Sources   []SourceFile `json:"sources"`
 	// Rounded are the lines of floating-point sums and products, whose order matters.
 	Rounded []Position `json:"rounded,omitempty"`
+	// Callers lists, for functions of the standard library, the user's calls that lead to them.
+	Callers [][]Site `json:"callers,omitempty"`
 	// Handwritten marks a text trace, which knows nothing of source code.
 	Handwritten bool `json:"handwritten,omitempty"`
 }
@@ -136,6 +138,8 @@ type Site struct {
 	// loops inside it; for memory it is up to the other accesses of the run.
 	Update Operator `json:"update,omitempty"`
 	Within uint32   `json:"within,omitempty"`
+	// Callers is 1 + an index of Program.Callers for a site in the standard library, or 0.
+	Callers uint32 `json:"callers,omitempty"`
 	// Keeps names the variables in which a minimum or maximum keeps its position.
 	Keeps string `json:"keeps,omitempty"`
 }
@@ -157,4 +161,23 @@ func VariableOf(source, sink *Site) string {
 		return source.Variable
 	}
 	return sink.Variable
+}
+
+// SeenFrom gives a site as a loop's author knows it. One in the standard library
+// becomes the user's call that leads there, if only one does or only one in the loop.
+func (p *Program) SeenFrom(loop, site uint32) *Site {
+	s, l := &p.Sites[site], &p.Loops[loop]
+	if s.Callers == 0 {
+		return s
+	}
+	callers, found := p.Callers[s.Callers-1], s
+	for i := range callers {
+		if at := callers[i].Position; len(callers) == 1 || at.File == l.File && l.Line <= at.Line && at.Line <= l.LastLine {
+			if found != s && found.Position != at {
+				return s
+			}
+			found = &callers[i]
+		}
+	}
+	return found
 }

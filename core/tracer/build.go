@@ -43,6 +43,8 @@ type Executable struct {
 	Inputs []string
 
 	folder string
+	// callsUnknown says that it may read files through calls that have no model.
+	callsUnknown bool
 }
 
 // Close removes the executable's files.
@@ -83,11 +85,12 @@ func (e *Executable) build(ctx context.Context, tools *toolchain.Toolchain, reci
 	if e.Program, err = instrumenter.Program(); err != nil {
 		return err
 	}
+	e.callsUnknown = instrumenter.CallsUnknown
 	e.keepSources(recipe)
-	if main := slices.IndexFunc(e.Program.Functions, func(f trace.Function) bool { return f.Name == "main" }); main >= 0 && len(modules) > 1 && len(recipe.Files) > 0 {
+	if main := slices.IndexFunc(e.Program.Functions, func(f trace.Function) bool { return f.Name == "main" && f.Line > 0 }); main >= 0 && len(modules) > 1 && len(recipe.Files) > 0 {
 		e.Program.Name = filepath.Base(e.Program.Functions[main].File)
 	}
-	return tools.Link(ctx, "", objects, slices.Concat(recipe.CompileFlags, recipe.LinkFlags), e.path())
+	return tools.Link(ctx, "", objects, slices.Concat(recipe.CompileFlags, recipe.LinkFlags, tools.RuntimeFlags(modules)), e.path())
 }
 
 // compile reports the first source's error, whichever failed first, so that messages do not vary.
@@ -105,8 +108,12 @@ func (e *Executable) compile(ctx context.Context, tools *toolchain.Toolchain, re
 	units := append(make([]toolchain.Unit, len(sources)), recipe.Units...)
 	modules, failures := make([]*ir.Module, len(units)), make([]error, len(units))
 	for i := range units {
+		inOrder := i < len(sources) && toolchain.IsFortran(sources[i])
+		if inOrder { // it may use the modules of those before
+			units[i], failures[i] = tools.FrontEnd(ctx, "", sources[i], flags, e.folder)
+		}
 		group.Go(func() error {
-			if i < len(sources) {
+			if i < len(sources) && !inOrder {
 				units[i], failures[i] = e.frontEnd(ctx, tools, sources[i], flags)
 			}
 			if failures[i] == nil {
@@ -161,7 +168,7 @@ func (e *Executable) keepSources(recipe Recipe) {
 	}
 	for _, file := range slices.Sorted(maps.Keys(files)) {
 		text, known := recipe.Texts[file]
-		if !known && (!strings.HasPrefix(file, "/usr/") || slices.Contains(recipe.Files, file)) {
+		if !known && (!strings.HasPrefix(file, "/usr/") && !strings.Contains(file, "/c++/") || slices.Contains(recipe.Files, file)) {
 			content, err := os.ReadFile(file)
 			text, known = string(content), err == nil
 		}

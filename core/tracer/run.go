@@ -91,6 +91,7 @@ func (r *Run) Play(ctx context.Context, sinks ...trace.Sink) (trace.Outcome, err
 		return trace.Outcome{}, err
 	}
 	r.Opened, r.OpenedKnown = ring.opened()
+	r.OpenedKnown = r.OpenedKnown && !r.Executable.callsUnknown
 	return outcome(exit, ring, stderr.String())
 }
 

@@ -133,3 +133,28 @@ void __headroom_scanf(int first_op, int operands, int64_t assigned, const char *
   }
   va_end(arguments);
 }
+
+// A Fortran array descriptor, as ISO_Fortran_binding.h lays it out.
+struct descriptor {
+  char *base;
+  int64_t element_bytes;
+  int version;
+  unsigned char rank, type, attribute, extra;
+  struct { int64_t lower_bound, extent, stride; } dimensions[];
+};
+
+// Writes one range for each contiguous run of an array's elements.
+static void touch_section(int op, const struct descriptor *array, const char *at, int rank, int contiguous, int64_t run) {
+  if (rank == contiguous) __headroom_range(op, (uintptr_t)at, run);
+  else
+    for (int64_t i = 0; i < array->dimensions[rank - 1].extent; i++)
+      touch_section(op, array, at + i * array->dimensions[rank - 1].stride, rank - 1, contiguous, run);
+}
+
+void __headroom_array(int op, const struct descriptor *array) {
+  if (!array || !array->base) return;
+  int contiguous = 0;
+  int64_t run = array->element_bytes;
+  for (; contiguous < array->rank && array->dimensions[contiguous].stride == run; contiguous++) run *= array->dimensions[contiguous].extent;
+  touch_section(op, array, array->base, array->rank, contiguous, run);
+}

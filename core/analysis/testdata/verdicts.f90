@@ -1,0 +1,58 @@
+! Marks as in verdicts.c.
+module kernels
+  implicit none
+  real(8), allocatable :: work(:)
+contains
+  subroutine axpy(n, a, x, y)
+    integer :: n, i
+    real(8) :: a, x(n), y(:)
+    do i = 1, n                       ! doall
+      y(i) = y(i) + a * x(i)
+    end do
+  end subroutine
+  real(8) function half(v)
+    real(8) :: v
+    half = v / 2
+  end function
+end module
+
+program main
+  use kernels
+  implicit none
+  real(8) :: grid(20, 20), x(20), y(20), s, t, top
+  integer :: i, j
+  allocate(work(20))
+  grid = 1; x = 2; y = 0; s = 0; top = 0
+  call axpy(20, 3d0, x, y)
+  do j = 1, 20                        ! doall private(i)
+    do i = 3, 20                      ! doacross flow:2
+      grid(i, j) = grid(i - 2, j) + j
+    end do
+  end do
+  do i = 1, 20                        ! reduction private(t) reduction(+:s) reduction(max:top)
+    t = half(x(i) + i)
+    s = s + t
+    top = max(top, t)
+  end do
+  do j = 2, 20                        ! doacross flow:1
+    grid(:, j) = grid(:, j - 1)
+  end do
+  do i = 2, 20                        ! doacross flow:1
+    x(i) = sum(x(1:i - 1))
+  end do
+  do i = 1, 20                        ! doall
+    y(i) = sum(grid(i, :)) + dot_product(grid(i, :), x)
+    grid(i, :) = 2 * grid(i, :)
+  end do
+  do j = 1, 20                        ! rename private(work)
+    work(:) = grid(:, j)
+    y(j) = maxval(work)
+  end do
+  i = 1
+  do while (i < 20)                   ! doacross flow:1
+    i = 2 * i
+  end do
+  do j = 1, 3                         ! doacross flow:1
+    print *, y(j), s, top
+  end do
+end program
