@@ -82,9 +82,11 @@ func (found *Idioms) Needs(loop *ir.Loop) []trace.Need {
 func (found *Idioms) need(loop *ir.Loop, values []*ir.Value, counter *ir.Value) trace.Need {
 	first := values[0]
 	need := trace.Need{Variable: RegisterName(first), Clause: trace.Private}
-	readAfter := usedBy(throughPhis(values, nil), func(b *ir.Block) bool {
-		return !loop.Contains(b) && !(b.IsFatal() && len(b.Preds) == 1 && loop.Contains(b.Preds[0]) && b.Preds[0] != loop.Header)
-	})
+	start, _ := loop.Extent()
+	scope := first.Variable.Node.Node("scope")
+	endsWithLoop := scope == start.Scope && scope.Kind() == "DILexicalBlock" && scope.Int("line") == start.Line && scope.Int("column") == start.Column &&
+		strings.HasPrefix(loop.Header.Name, "%for.")
+	readAfter := !endsWithLoop && usedBy(throughPhis(values, nil), func(b *ir.Block) bool { return !loop.Contains(b) })
 	switch update, reduced := found.reductions[first]; {
 	case reduced && first.Block == loop.Header:
 		need.Clause, need.Operator, need.Position = trace.Reduction, update.Operator, update.Keeps

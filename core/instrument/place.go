@@ -92,6 +92,8 @@ func (in *Instrumenter) reach(v *ir.Value, m *ir.Module, depth int) reach {
 		return in.reach(v.Operands[0], m, depth-1)
 	case v.IsCall() && v.Callee.Symbol() != "":
 		return reach{name: readable(v.Callee.Symbol()) + "()", isPointer: true}
+	case v.Op == "extractvalue":
+		return in.reach(describedBy(v), m, depth-1)
 	case v.Op == "phi" || v.Op == "select":
 		return in.reach(v.Operands[len(v.Operands)-1], m, depth/2)
 	}
