@@ -94,7 +94,7 @@ setup_llvm() {
 	need_apt "$wanted"
 	for version in $llvm_versions; do
 		if apt-cache show "clang-$version" "llvm-$version" 2>/dev/null | grep -q "^Package: clang-$version\$"; then
-			apt_install "$wanted" "clang-$version" "llvm-$version" libc6-dev
+			apt_install "$wanted" "clang-$version" "llvm-$version" libc6-dev g++
 			bin/headroom doctor >/dev/null
 			return
 		fi
@@ -134,6 +134,12 @@ setup_browser() {
 	have chromium || have chromium-browser || have google-chrome || apt_install "Chromium or Chrome" chromium
 }
 
+# The tests of Fortran need the flang of the LLVM in use.
+setup_fortran() {
+	version=$(bin/headroom doctor --json | sed -n 's/.*clang version \([0-9]*\).*/\1/p')
+	have "flang-new-$version" || have "flang-$version" || apt_install "flang $version" "flang-$version"
+}
+
 setup_latex() {
 	have pdflatex && kpsewhich pgf.sty booktabs.sty lmodern.sty >/dev/null && return
 	apt_install "pdflatex with pgf, booktabs and lmodern" texlive-latex-recommended texlive-pictures lmodern
@@ -141,7 +147,7 @@ setup_latex() {
 
 for thing in "$@"; do
 	case $thing in
-	go | echarts | llvm | linter | browser | latex) "setup_$thing" ;;
+	go | echarts | llvm | linter | browser | latex | fortran) "setup_$thing" ;;
 	jupyter) python_packages jupyterlab ;;
 	jupyter-tests) python_packages nbconvert papermill jupyter_kernel_test ipykernel ;;
 	python) have python3 || apt_install "Python 3" python3 ;;

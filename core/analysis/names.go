@@ -15,13 +15,14 @@ import (
 
 // FindLoop takes a loop's name, its file and line, or its line alone.
 func FindLoop(p *trace.Program, name string) (uint32, error) {
+	if id := slices.IndexFunc(p.Loops, func(loop trace.LoopInfo) bool { return loop.Name == name }); id >= 0 {
+		return uint32(id), nil
+	}
 	names := make([]string, len(p.Loops))
 	var onLine []string
 	found := 0
 	for id, loop := range p.Loops {
-		if names[id] = loop.Name; loop.Name == name {
-			return uint32(id), nil
-		}
+		names[id] = loop.Name
 		if line := strconv.Itoa(loop.Line); name == line || filepath.Clean(name) == filepath.Clean(loop.File)+":"+line || name == filepath.Base(loop.File)+":"+line {
 			onLine, found = append(onLine, loop.Name), id
 		}

@@ -12,7 +12,6 @@ import (
 	"github.com/headroom/headroom/core/sim"
 	"github.com/headroom/headroom/core/trace"
 	"github.com/headroom/headroom/core/tracefile"
-	"github.com/headroom/headroom/core/tracer"
 )
 
 // A Subject is one run, on one machine. It must be closed.
@@ -56,7 +55,7 @@ func (s *Subject) Pass(ctx context.Context, sinks ...trace.Sink) (err error) {
 	if s.Progress != nil {
 		sinks = append(slices.Clip(sinks), &progress{subject: s})
 	}
-	if _, live := s.source.(*tracer.Run); live && s.passes > 1 {
+	if live := trace.IsLive(s.source); live && s.passes > 1 {
 		panic("analysis: a second pass over a live run needs ExpectPasses")
 	} else if live && s.expecting {
 		return s.record(ctx, sinks)

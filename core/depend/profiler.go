@@ -198,9 +198,10 @@ func (d *Profiler) tally(t *transition, written, read *zone, cell shadow.Cell, t
 
 func (d *Profiler) move(in *trace.Instruction) {
 	slots, value := d.slots[d.nest.Base:], register{}
-	if in.Kind == trace.Define {
+	switch in.Kind {
+	case trace.Define:
 		value = register{d.stamp, in.A}
-	} else if in.Kind == trace.Copy {
+	case trace.Copy:
 		value = slots[in.A]
 	}
 	slots[in.B] = value

@@ -125,9 +125,10 @@ func ReplaceGlobals(text string, rename func(symbol string) string) string {
 	var out strings.Builder
 	done := 0
 	for i := 0; i < len(text); i++ {
-		if text[i] == '"' {
+		switch text[i] {
+		case '"':
 			i = closingQuote(text, i)
-		} else if text[i] == '@' {
+		case '@':
 			end := i + nameLength(text[i:])
 			if name := rename(unquote(text[i+1 : end])); name != "" {
 				out.WriteString(text[done:i] + name)

@@ -171,9 +171,10 @@ func prerequisites(rule string) []string {
 	return paths
 }
 
-// Assemble turns IR into an object file. It runs no pass but code generation.
+// Assemble turns IR into an object file. It runs no pass but code generation,
+// and that without strength reduction, which is slow on a function with many loops.
 func (t *Toolchain) Assemble(ctx context.Context, text, object string) error {
-	_, err := Run(ctx, "", text, t.Clang, "-w", "-c", "-O1", "-Xclang", "-disable-llvm-passes", "-x", "ir", "-", "-o", object)
+	_, err := Run(ctx, "", text, t.Clang, "-w", "-c", "-O1", "-Xclang", "-disable-llvm-passes", "-mllvm", "-disable-lsr", "-x", "ir", "-", "-o", object)
 	return err
 }
 

@@ -107,6 +107,12 @@ type Source interface {
 	Play(ctx context.Context, sinks ...Sink) (Outcome, error)
 }
 
+// IsLive reports whether each Play of a source runs a program again, which may then do something else.
+func IsLive(s Source) bool {
+	live, ok := s.(interface{ IsLive() bool })
+	return ok && live.IsLive()
+}
+
 // An Outcome says how a run ended.
 type Outcome struct {
 	// Failure is empty if the program ran to its end and returned 0.

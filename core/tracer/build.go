@@ -5,6 +5,7 @@ package tracer
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -60,6 +61,9 @@ func Build(ctx context.Context, tools *toolchain.Toolchain, recipe Recipe) (*Exe
 	}
 	e := &Executable{folder: folder}
 	if err := e.build(ctx, tools, recipe); err != nil {
+		if failure, ok := errors.AsType[*toolchain.Failure](err); ok { // the folder's name differs from run to run
+			failure.Message = strings.ReplaceAll(failure.Message, folder+string(filepath.Separator), "")
+		}
 		_ = e.Close() // the build's error says more
 		return nil, err
 	}

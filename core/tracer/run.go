@@ -42,6 +42,9 @@ type Run struct {
 // Program implements trace.Source.
 func (r *Run) Program() *trace.Program { return r.Executable.Program }
 
+// IsLive is for trace.IsLive.
+func (r *Run) IsLive() bool { return true }
+
 // Play implements trace.Source.
 func (r *Run) Play(ctx context.Context, sinks ...trace.Sink) (trace.Outcome, error) {
 	ring, err := newRing()
@@ -57,7 +60,7 @@ func (r *Run) Play(ctx context.Context, sinks ...trace.Sink) (trace.Outcome, err
 	cmd.Env, cmd.ExtraFiles = append(os.Environ(), "HEADROOM_RING=3"), []*os.File{ring.file}
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = r.Stdout, &stderr, outputDelay
 	if r.Stdin != "" {
-		input, err := os.Open(r.Stdin)
+		input, err := openInput(ctx, r.Stdin)
 		if err != nil {
 			return trace.Outcome{}, fmt.Errorf("--stdin: %w", err)
 		}
@@ -93,6 +96,19 @@ func (r *Run) Play(ctx context.Context, sinks ...trace.Sink) (trace.Outcome, err
 	r.Opened, r.OpenedKnown = ring.opened()
 	r.OpenedKnown = r.OpenedKnown && !r.Executable.callsUnknown
 	return outcome(exit, ring, stderr.String())
+}
+
+// openInput can be interrupted while a named pipe waits for its writer.
+func openInput(ctx context.Context, name string) (*os.File, error) {
+	stop := context.AfterFunc(ctx, func() {
+		if info, err := os.Stat(name); err == nil && info.Mode()&os.ModeNamedPipe != 0 {
+			if writer, err := os.OpenFile(name, os.O_WRONLY|syscall.O_NONBLOCK, 0); err == nil {
+				_ = writer.Close()
+			}
+		}
+	})
+	defer stop()
+	return os.Open(name)
 }
 
 // pump returns when the program has ended and its events are sent, or the fanout has stopped.

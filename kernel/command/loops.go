@@ -44,7 +44,7 @@ func setUpLoops(flags *pflag.FlagSet) Action {
 			return nil, err
 		}
 		if *recursive {
-			return recursiveFunctions(ctx, subject, model, false)
+			return recursiveFunctions(ctx, subject, model)
 		}
 		profile, err := subject.Profile(ctx, model)
 		if err != nil {

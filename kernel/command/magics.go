@@ -25,10 +25,7 @@ import (
 	"github.com/headroom/headroom/reports/doc/display"
 )
 
-const (
-	sourceExtension  = ".c"
-	machineExtension = ".toml"
-)
+const machineExtension = ".toml"
 
 // A magic defines what a file with its extension would hold.
 type magic struct {
@@ -38,8 +35,10 @@ type magic struct {
 }
 
 var magics = []magic{
-	{"%%c", sourceExtension, "NAME [-I FOLDER] [-D MACRO] [-l LIBRARY] [--cflags FLAGS]",
+	{"%%c", ".c", "NAME [-I FOLDER] [-D MACRO] [-l LIBRARY] [--cflags FLAGS]",
 		"A C source file, compiled at once. Line numbers are the cell's. A command may name several such cells, and files beside them.", checkSource},
+	{"%%cpp", ".cpp", "NAME [-I FOLDER] [-D MACRO] [-l LIBRARY] [--cflags FLAGS]", "A C++ source file, as for `%%c`.", checkSource},
+	{"%%fortran", ".F90", "NAME [-I FOLDER] [-D MACRO] [-l LIBRARY] [--cflags FLAGS]", "A free-form Fortran source file, as for `%%c`.", checkSource},
 	{"%%trace", textExtension, "NAME",
 		"A text trace, one event a line: `tick N`, `read ADDR SIZE`, `write ADDR SIZE`, `free ADDR SIZE`, `loop NAME`, `iter`, `end`, `call NAME`, `return`.", checkTrace},
 	{"%%machine", machineExtension, "NAME",
@@ -48,7 +47,7 @@ var magics = []magic{
 
 // reservedMagics say what each of them would hold.
 var reservedMagics = map[string]string{
-	"%%cpp": "C++", "%%fortran": "Fortran", "%%study": "studies", "%%schedule": "schedules",
+	"%%study": "studies", "%%schedule": "schedules",
 }
 
 func magicNames() (names []string) {
@@ -76,6 +75,8 @@ type definition struct {
 
 // file is what the definition is called in positions and messages.
 func (d definition) file() string { return strings.TrimSuffix(d.name, d.extension) + d.extension }
+
+func (d definition) isSource() bool { return slices.Contains(toolchain.SourceExtensions, d.extension) }
 
 func (d definition) isProgram() bool { return d.extension != machineExtension }
 
@@ -108,7 +109,7 @@ func (m magic) read(words []string, text string) (definition, error) {
 	d := definition{magic: m.name, extension: m.extension, text: text}
 	flags := pflag.NewFlagSet(m.name, pflag.ContinueOnError)
 	flags.SetOutput(io.Discard)
-	if m.extension == sourceExtension {
+	if d.isSource() {
 		d.build.declare(flags)
 	}
 	if err := flags.Parse(words); err != nil {

@@ -311,7 +311,7 @@ func TestAProgramOfSeveralCells(t *testing.T) {
 func TestBadCells(t *testing.T) {
 	n := openNotebook(t)
 	for code, want := range map[string]string{
-		"%%cpp x\n":                         "cannot read C++ yet",
+		"%%study x\n":                       "cannot read studies yet",
 		"%%trac x\n":                        "did you mean %%trace?",
 		"%%c\nint x;":                       "needs one name",
 		"%%c ../x\n":                        "cannot be a name",
@@ -415,5 +415,20 @@ func TestEditing(t *testing.T) {
 		if !strings.Contains(n.cell("help").String(), command.Summary) || !strings.Contains(n.cell("help "+command.Name).String(), command.Help) {
 			t.Errorf("help leaves out %s", command.Name)
 		}
+	}
+}
+
+func TestCellsInOtherLanguages(t *testing.T) {
+	n := openNotebook(t)
+	n.cell("%%cpp sums\n#include <vector>\nint main() { std::vector<int> v(9); int s = 0;\n  for (int x : v) s += x;\n  return s; }")
+	if out := n.cell("loops").String(); !strings.Contains(out, "sums.cpp:4") || !strings.Contains(out, "reduction(+: s)") {
+		t.Error(out)
+	}
+	if n.session.tools.Flang == "" {
+		t.Skip("this LLVM has no flang")
+	}
+	n.cell("%%fortran shift\nprogram shift\n  real :: a(9) = 1\n  do i = 2, 9\n    a(i) = a(i - 1)\n  end do\nend")
+	if out := n.cell("loops").String(); !strings.Contains(out, "shift.F90:4") || !strings.Contains(out, "flow on a: line 5") {
+		t.Error(out)
 	}
 }

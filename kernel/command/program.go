@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/headroom/headroom/core/analysis"
+	"github.com/headroom/headroom/core/focus"
 	"github.com/headroom/headroom/core/machine"
 	"github.com/headroom/headroom/core/spell"
 	"github.com/headroom/headroom/core/toolchain"
@@ -37,7 +38,8 @@ var libraryExtensions = []string{".o", ".a", ".so", ".dylib"}
 
 type programFlags struct {
 	buildFlags
-	stdin, stdout, machine string
+	stdin, stdout, machine, within string
+	invocations                    uint64
 }
 
 func (p *programFlags) declare(flags *pflag.FlagSet) {
@@ -45,6 +47,8 @@ func (p *programFlags) declare(flags *pflag.FlagSet) {
 	p.buildFlags.declare(flags)
 	flags.StringVar(&p.stdin, "stdin", "", "feed this `FILE` to the program")
 	flags.StringVar(&p.stdout, "stdout", "", "save what the program prints in this `FILE`, or with - show it")
+	flags.StringVar(&p.within, "within", "", "analyse only this `FUNCTION` or loop")
+	flags.Uint64Var(&p.invocations, "invocations", 0, "end the run after `N` invocations of what --within names")
 }
 
 type buildFlags struct{ includes, defines, libraries, libraryFolders, cflags []string }
@@ -102,7 +106,13 @@ func (c *Call) SubjectOf(ctx context.Context, program, args []string) (*analysis
 	if err != nil {
 		return nil, err
 	}
+	if c.program.invocations > 0 && c.program.within == "" {
+		return nil, errors.New("--invocations needs --within, which names the function or loop to count")
+	}
 	source, err := c.open(ctx, program, args)
+	if err == nil && c.program.within != "" {
+		source, err = focus.New(source, c.program.within, c.program.invocations)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -189,7 +199,7 @@ func (c *Call) recipe(program []string) (tracer.Recipe, error) {
 	for _, name := range program {
 		d, found := c.defined(name)
 		switch {
-		case found && d.extension != sourceExtension:
+		case found && !d.isSource():
 			return recipe, d.misused("a program")
 		case found:
 			recipe.Texts[d.file()], builds = d.text, append(builds, d.build)

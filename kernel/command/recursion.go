@@ -17,7 +17,7 @@ type recursionsJSON struct {
 }
 
 // recursiveFunctions is the answer of "loops --recursive".
-func recursiveFunctions(ctx context.Context, subject *analysis.Subject, model trace.Model, all bool) (*Result, error) {
+func recursiveFunctions(ctx context.Context, subject *analysis.Subject, model trace.Model) (*Result, error) {
 	recursions, err := subject.Recursions(ctx, model)
 	if err != nil {
 		return nil, err
@@ -25,6 +25,6 @@ func recursiveFunctions(ctx context.Context, subject *analysis.Subject, model tr
 	name := subject.Program.Name
 	return &Result{
 		JSON:     recursionsJSON{name, trace.ModelNames[model], subject.Outcome, recursions},
-		Document: func(brief bool) *doc.Document { return reports.Recursions(name, model, recursions, brief && !all) },
+		Document: func(brief bool) *doc.Document { return reports.Recursions(name, model, recursions, brief) },
 	}, nil
 }
