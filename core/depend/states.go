@@ -53,18 +53,42 @@ func (s *states) intern(l layer) state {
 
 // afterRead adds a read. Previous is the zone in which the latest read now lies.
 func (s *states) afterRead(from state, site uint32, previous *zone, keepEarlier bool) state {
-	index := max(previous.index, 1)
 	var merged siteSet
-	for ; s.layers[from].zone >= index; from = s.layers[from].below {
+	for ; s.layers[from].zone >= max(previous.index, 1); from = s.layers[from].below {
 		merged = s.sets.union(merged, s.layers[from].readers)
 	}
 	writer, reader := s.layers[from].writer, s.sets.single(site)
+	// In a recursion, an outer invocation of the loop may carry these reads already, and it outlasts this one.
+	if previous.label.carried() && s.carries(from, previous.label, merged) {
+		previous = previous.before()
+	}
 	// A read that no loop carries yet adds nothing to a later one from the same site.
-	redundant := merged == reader && !previous.label.carried()
-	if keepEarlier && previous.label != 0 && merged != 0 && !redundant {
-		from = s.intern(layer{from, writer, index, previous.label, merged})
+	for later := s.sets.union(merged, reader); s.layers[from].readers != 0 && !s.layers[from].label.carried() && s.sets.includes(later, s.layers[from].readers); {
+		from = s.layers[from].below
+	}
+	if keepEarlier && previous.label != 0 && merged != 0 && (merged != reader || previous.label.carried()) {
+		if top := s.layers[from]; top.zone == previous.index {
+			from, merged = top.below, s.sets.union(merged, top.readers)
+		}
+		from = s.intern(layer{from, writer, previous.index, previous.label, merged})
 	}
 	return s.intern(layer{below: from, writer: writer, zone: latestZone, readers: reader})
+}
+
+// carries looks near the top of a stack for reads from the sites that the loop carries.
+func (s *states) carries(top state, loop label, sites siteSet) bool {
+	const lookDown = 32
+	for range lookDown {
+		l := &s.layers[top]
+		if l.readers == 0 {
+			break
+		}
+		if l.label == loop && s.sets.includes(l.readers, sites) {
+			return true
+		}
+		top = l.below
+	}
+	return false
 }
 
 // adopt copies a stack from an older table. Moved remembers what was copied.
@@ -117,6 +141,8 @@ func (s *siteSets) single(site uint32) siteSet {
 	}
 	return s.singles[site]
 }
+
+func (s *siteSets) includes(whole, part siteSet) bool { return s.union(part, whole) == whole }
 
 func (s *siteSets) union(a, b siteSet) siteSet {
 	if a == 0 || a == b {

@@ -142,6 +142,9 @@ func (p *past) EndLoop(bool) {
 // next is the zone after this one, which always exists.
 func (z *zone) next() *zone { return (*zone)(unsafe.Add(unsafe.Pointer(z), unsafe.Sizeof(*z))) }
 
+// before is the zone before this one, which must not be the first.
+func (z *zone) before() *zone { return (*zone)(unsafe.Add(unsafe.Pointer(z), -int(zoneBytes))) }
+
 func (z *zone) holds(stamp uint64) bool { return z.from <= stamp && stamp < z.next().from }
 
 // guessed follows a guess, which is a zone's offset in bytes.
