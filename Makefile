@@ -12,7 +12,7 @@ WITH_TOOLS := PATH="$(TOOLS)/go/bin:$(TOOLS)/bin:$$PATH"
 WITH_JUPYTER := PATH="$(TOOLS)/go/bin:$(TOOLS)/jupyter/bin:$$PATH" JUPYTER_PATH="$(TOOLS)/share/jupyter"
 SETUP := $(WITH_TOOLS) sh scripts/setup.sh
 
-.PHONY: build demo test test-notebooks lint install lab benchmark-kernel clean llvm kernel
+.PHONY: build demo test test-notebooks lint install lab bench benchmark-kernel clean llvm kernel
 # Two set-ups at once would fight over the package manager's lock.
 .NOTPARALLEL:
 
@@ -44,6 +44,10 @@ install: build
 
 lab: kernel
 	@$(WITH_JUPYTER) jupyter lab --allow-root notebooks/tour.ipynb $(LABFLAGS)
+
+bench: llvm
+	@$(SETUP) valgrind
+	@$(WITH_TOOLS) go test -run none -bench Loops -benchtime 3x .
 
 benchmark-kernel: kernel
 	@$(SETUP) jupyter-tests

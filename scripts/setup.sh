@@ -150,6 +150,7 @@ for thing in "$@"; do
 	go | echarts | llvm | linter | browser | latex | fortran) "setup_$thing" ;;
 	jupyter) python_packages jupyterlab ;;
 	jupyter-tests) python_packages nbconvert papermill jupyter_kernel_test ipykernel ;;
+	valgrind) have valgrind && have cc || apt_install "valgrind and a C compiler" valgrind gcc ;;
 	python) have python3 || apt_install "Python 3" python3 ;;
 	*) fail "there is no way to set up $thing" ;;
 	esac
