@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/headroom/headroom/core/analysis"
+	"github.com/headroom/headroom/core/audit"
 	"github.com/headroom/headroom/core/census"
 	"github.com/headroom/headroom/core/depend"
 	"github.com/headroom/headroom/core/sim"
@@ -28,7 +29,7 @@ const (
 
 // Report is the answer of the report command.
 func Report(v *analysis.Survey, brief bool) *doc.Document {
-	d := doc.New("Parallelism in " + v.Profile.Program.Name)
+	d := WithAudit(doc.New("Parallelism in "+v.Profile.Program.Name), audit.Audit(v.Profile, trace.Outcome{}), brief)
 	for _, sentence := range Summary(v) {
 		d.Add(sentence)
 	}

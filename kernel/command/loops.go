@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/headroom/headroom/core/analysis"
+	"github.com/headroom/headroom/core/audit"
 	"github.com/headroom/headroom/core/trace"
 	"github.com/headroom/headroom/reports"
 	"github.com/headroom/headroom/reports/doc"
@@ -32,6 +33,8 @@ type loopsJSON struct {
 	Speedup    float64 `json:"speedup"`
 	trace.Outcome
 	Loops []analysis.Loop `json:"loops"`
+	// OpenMP is nil for a program without pragmas.
+	OpenMP *audit.Result `json:"openmp,omitempty"`
 }
 
 func setUpLoops(flags *pflag.FlagSet) Action {
@@ -50,10 +53,12 @@ func setUpLoops(flags *pflag.FlagSet) Action {
 		if err != nil {
 			return nil, err
 		}
-		loops := profile.Loops()
+		loops, pragmas := profile.Loops(), audit.Audit(profile, subject.Outcome)
 		return &Result{
-			JSON:     loopsJSON{subject.Program.Name, trace.ModelNames[model], profile.Census.Ticks, profile.Doacross.Speedup(), subject.Outcome, loops},
-			Document: func(brief bool) *doc.Document { return reports.Loops(profile, loops, brief) },
+			JSON: loopsJSON{subject.Program.Name, trace.ModelNames[model], profile.Census.Ticks, profile.Doacross.Speedup(), subject.Outcome, loops, pragmas},
+			Document: func(brief bool) *doc.Document {
+				return reports.WithAudit(reports.Loops(profile, loops, brief), pragmas, brief)
+			},
 		}, nil
 	}
 }

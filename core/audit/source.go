@@ -1,0 +1,256 @@
+package audit
+
+// This file holds what the audit knows of a source file, in any language: its
+// tokens, its directives, and the lines that each directive governs.
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/headroom/headroom/core/trace"
+)
+
+type token struct {
+	text string
+	line int
+	// directive is set where the token stands for a whole pragma.
+	directive *directive
+}
+
+func (t token) isName() bool {
+	return t.text != "" && (t.text[0] == '_' || t.text[0] >= 0x80 || unicode.IsLetter(rune(t.text[0])))
+}
+
+var tokenPattern = regexp.MustCompile(`[\w\x{80}-\x{10FFFF}]+|\+\+|--|->|::|&&|\|\||<<=|>>=|[-+*/%&|^<>=!]=|\S`)
+
+func tokenize(text string, line int) (tokens []token) {
+	for _, word := range tokenPattern.FindAllString(text, -1) {
+		tokens = append(tokens, token{text: word, line: line})
+	}
+	return tokens
+}
+
+func textAt(tokens []token, i int) string {
+	if i < 0 || i >= len(tokens) {
+		return ""
+	}
+	return tokens[i].text
+}
+
+func isAny(word string, words ...string) bool { return slices.Contains(words, word) }
+
+// closing finds the bracket that closes the one at i, or else the last token.
+func closing(tokens []token, i int) int {
+	for depth := 0; i < len(tokens); i++ {
+		switch tokens[i].text {
+		case "(", "[", "{":
+			depth++
+		case ")", "]", "}":
+			depth--
+		}
+		if depth <= 0 {
+			return i
+		}
+	}
+	return len(tokens) - 1
+}
+
+// mentions lists where the tokens name a variable, and not a member of that name.
+func mentions(tokens []token, name string) (at []int) {
+	for i, t := range tokens {
+		if t.text == name && !isAny(textAt(tokens, i-1), ".", "->") {
+			at = append(at, i)
+		}
+	}
+	return at
+}
+
+// A span is a range of lines, both ends included.
+type span struct{ first, last int }
+
+func (s span) has(line int) bool { return s.first <= line && line <= s.last }
+
+type source struct {
+	file       string
+	fortran    bool
+	tokens     []token
+	directives []*directive
+	// branches are the code that is compiled differently with OpenMP.
+	branches     []span
+	macros       map[string][]token
+	declarations map[string][]*declaration
+	// perThread are the names of threadprivate variables.
+	perThread []string
+}
+
+func (s *source) index(line int) int {
+	i, _ := slices.BinarySearchFunc(s.tokens, line, func(t token, line int) int { return cmp.Compare(t.line, line) })
+	return i
+}
+
+func (s *source) in(lines span) []token {
+	return s.tokens[s.index(lines.first):s.index(max(lines.last+1, lines.first))]
+}
+
+// around lists the directives that govern a line, innermost first.
+func (s *source) around(line int) (found []*directive) {
+	for _, d := range slices.Backward(s.directives) {
+		if d.body.has(line) {
+			found = append(found, d)
+		}
+	}
+	return found
+}
+
+// inside lists the directives within another's statement.
+func (s *source) inside(outer *directive) (found []*directive) {
+	for _, d := range s.directives {
+		if d.line > outer.line && d.line <= outer.body.last {
+			found = append(found, d)
+		}
+	}
+	return found
+}
+
+type clause struct{ name, argument string }
+
+type directive struct {
+	source *source
+	line   int
+	// text is what follows "omp".
+	text       string
+	constructs []string
+	clauses    []clause
+	// body is empty for a directive that stands alone.
+	body span
+	// unsure says that the preprocessor decides whether it is there, and crowded that other code shares its last line.
+	unsure, crowded bool
+}
+
+var (
+	loopConstructs = []string{"for", "do", "simd", "distribute", "loop", "taskloop"}
+	// combinable are the constructs that may follow another in one directive.
+	combinable = append([]string{"parallel", "teams", "sections", "workshare", "master", "masked"}, loopConstructs...)
+)
+
+func (s *source) addDirective(text string, line int) *directive {
+	d := &directive{source: s, line: line, text: strings.Join(strings.Fields(text), " ")}
+	for tokens, i := tokenize(text, line), 0; i < len(tokens); i++ {
+		if !tokens[i].isName() {
+			continue
+		}
+		c := clause{name: tokens[i].text}
+		if textAt(tokens, i+1) == "(" {
+			end := closing(tokens, i+1)
+			c.argument, i = joined(tokens[i+2:max(end, i+2)]), end
+		}
+		if len(d.constructs) == 0 || len(d.constructs) == len(d.clauses) && isAny(c.name, combinable...) && !d.is("ordered", "declare") {
+			d.constructs = append(d.constructs, c.name)
+		}
+		d.clauses = append(d.clauses, c)
+	}
+	s.directives = append(s.directives, d)
+	return d
+}
+
+func joined(tokens []token) string {
+	var text strings.Builder
+	for _, t := range tokens {
+		text.WriteString(t.text)
+	}
+	return text.String()
+}
+
+func (d *directive) is(constructs ...string) bool {
+	return slices.ContainsFunc(d.constructs, func(c string) bool { return isAny(c, constructs...) })
+}
+
+func (d *directive) clause(name string) (argument string, found bool) {
+	for _, c := range d.clauses {
+		if c.name == name {
+			return c.argument, true
+		}
+	}
+	return "", false
+}
+
+func (d *directive) has(names ...string) bool {
+	return slices.ContainsFunc(d.clauses, func(c clause) bool { return isAny(c.name, names...) })
+}
+
+func (d *directive) standsAlone() bool {
+	return len(d.constructs) == 0 || d.is("barrier", "flush", "taskwait", "taskyield", "threadprivate", "declare", "end", "begin", "requires",
+		"cancel", "cancellation", "scan", "depobj", "allocate", "nothing", "error", "_Pragma") ||
+		d.is("ordered") && d.has("depend", "doacross") || d.is("target") && d.has("update", "enter", "exit")
+}
+
+func (d *directive) isLoop() bool { return d.is(loopConstructs...) && !d.standsAlone() }
+
+func (d *directive) startsThreads() bool { return d.is("parallel", "teams") }
+
+func (d *directive) tokens() []token { return d.source.in(d.body) }
+
+func (d *directive) at(line int) trace.Position {
+	return trace.Position{File: d.source.file, Line: line}
+}
+
+func (d *directive) governs(p trace.Position) bool {
+	return p.File == d.source.file && d.body.has(p.Line)
+}
+
+// split cuts a clause's argument at a separator that no bracket encloses.
+func split(argument, separator string) (parts []string) {
+	tokens, start := tokenize(argument, 0), 0
+	for i := 0; i < len(tokens); i++ {
+		if tokens[i].text == separator {
+			parts, start = append(parts, joined(tokens[start:i])), i+1
+		} else if isAny(tokens[i].text, "(", "[") {
+			i = closing(tokens, i)
+		}
+	}
+	return append(parts, joined(tokens[start:]))
+}
+
+var namePattern = regexp.MustCompile(`[\w\x{80}-\x{10FFFF}]+`)
+
+// rootOf gives the variable with which an expression such as (*p)[].x begins.
+func rootOf(expression string) string { return namePattern.FindString(expression) }
+
+// A listing is a variable's place in a data-sharing clause.
+type listing struct {
+	clause, operator string
+	section          bool
+}
+
+func (d *directive) lists(name string) (listing, bool) {
+	for _, c := range d.clauses {
+		if !isAny(c.name, "private", "firstprivate", "lastprivate", "linear", "reduction", "shared") {
+			continue
+		}
+		parts := split(c.argument, ":")
+		found, list := listing{clause: c.name}, parts[len(parts)-1]
+		if c.name == "linear" {
+			list = parts[0]
+		} else if c.name == "reduction" {
+			found.operator = parts[0][strings.LastIndexByte(parts[0], ',')+1:]
+		}
+		for _, item := range split(list, ",") {
+			if found.section = strings.Contains(item, "["); rootOf(item) == name {
+				if c.name == "firstprivate" && d.listsAsLast(name) {
+					found.clause = "lastprivate"
+				}
+				return found, true
+			}
+		}
+	}
+	return listing{}, false
+}
+
+func (d *directive) listsAsLast(name string) bool {
+	return slices.ContainsFunc(d.clauses, func(c clause) bool {
+		return c.name == "lastprivate" && slices.Contains(namePattern.FindAllString(c.argument, -1), name)
+	})
+}
