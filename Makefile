@@ -20,6 +20,7 @@ build:
 	@$(SETUP) go echarts
 	@$(WITH_TOOLS) go build -trimpath -o bin/headroom \
 		-ldflags '-X github.com/headroom/headroom/kernel/command.version=$(VERSION)' .
+	@for name in cc c++ fc; do ln -sf headroom bin/headroom-$$name; done
 
 demo: llvm
 	bin/headroom loops tour
@@ -41,6 +42,7 @@ lint:
 install: build
 	install -d "$(DESTDIR)$(PREFIX)/bin"
 	install -m 755 bin/headroom "$(DESTDIR)$(PREFIX)/bin/headroom"
+	for name in cc c++ fc; do ln -sf headroom "$(DESTDIR)$(PREFIX)/bin/headroom-$$name"; done
 
 lab: kernel
 	@$(WITH_JUPYTER) jupyter lab --allow-root notebooks/tour.ipynb $(LABFLAGS)

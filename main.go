@@ -7,4 +7,4 @@ import (
 	"github.com/headroom/headroom/kernel/command"
 )
 
-func main() { os.Exit(command.Shell(os.Args[1:])) }
+func main() { os.Exit(command.Main(os.Args)) }

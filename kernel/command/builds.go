@@ -12,6 +12,7 @@ import (
 
 	"github.com/headroom/headroom/core/toolchain"
 	"github.com/headroom/headroom/core/tracer"
+	"github.com/headroom/headroom/core/wrapper"
 	"github.com/headroom/headroom/kernel/stale"
 )
 
@@ -52,9 +53,18 @@ func (c *Call) build(ctx context.Context, recipe tracer.Recipe) (*tracer.Executa
 			return nil, err
 		}
 		b = &build{key: key, watch: stale.Begin()}
-		if b.executable, err = tracer.Build(ctx, tools, recipe); err != nil {
+		whole, err := c.withProject(ctx, tools, recipe, b.watch)
+		if err != nil {
 			return nil, err
 		}
+		if b.executable, err = tracer.Build(ctx, tools, whole); err != nil {
+			return nil, err
+		}
+		for _, warning := range wrapper.IdleFlags(recipe.CompileFlags) {
+			c.Screen.Warn(warning)
+		}
+		b.watch.Words(whole.LinkFlags...)
+		watchLibraries(b.watch, whole.LinkFlags)
 		watchBuild(b.watch, tools, recipe, b.executable.Inputs)
 	}
 	if *kept = append(*kept, b); b.user != c.watch {
@@ -89,7 +99,7 @@ func watchBuild(w *stale.Watch, tools *toolchain.Toolchain, recipe tracer.Recipe
 		_, value, _ := strings.Cut(flag, "=")
 		w.Words(flag, value)
 	}
-	w.Files(slices.Concat(inputs, recipe.Files, []string{tools.Clang, tools.Opt})...)
+	w.Files(slices.Concat(inputs, recipe.Files, recipe.Passes.Plugins, []string{tools.Clang, tools.Opt})...)
 	watchHeaders(w, flags, inputs)
 	watchLibraries(w, flags)
 }

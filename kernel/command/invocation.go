@@ -40,6 +40,7 @@ func (i invocation) after(last invocation) invocation {
 		build: buildFlags{
 			either(b.includes, was.includes), either(b.defines, was.defines), either(b.libraries, was.libraries),
 			either(b.libraryFolders, was.libraryFolders), either(b.cflags, was.cflags),
+			either(b.passes, was.passes), either(b.plugins, was.plugins),
 		},
 	}
 }
@@ -70,7 +71,7 @@ func (c *Call) orLast(program, args []string) ([]string, []string) {
 func (i invocation) words() []string {
 	b := i.build
 	words := slices.Concat(i.operands, prefixed("-I", b.includes), prefixed("-D", b.defines), prefixed("-L", b.libraryFolders),
-		prefixed("-l", b.libraries), prefixed("--cflags", b.cflags))
+		prefixed("-l", b.libraries), prefixed("--cflags", b.cflags), prefixed("--passes", b.passes), prefixed("--pass-plugin", b.plugins))
 	if i.stdin != "" {
 		words = append(words, "--stdin", i.stdin)
 	}

@@ -51,7 +51,7 @@ func (p *programFlags) declare(flags *pflag.FlagSet) {
 	flags.Uint64Var(&p.invocations, "invocations", 0, "end the run after `N` invocations of what --within names")
 }
 
-type buildFlags struct{ includes, defines, libraries, libraryFolders, cflags []string }
+type buildFlags struct{ includes, defines, libraries, libraryFolders, cflags, passes, plugins []string }
 
 func (p buildFlags) key() string { return fmt.Sprintf("%q", p) }
 
@@ -61,6 +61,8 @@ func (p *buildFlags) declare(flags *pflag.FlagSet) {
 	flags.StringArrayVarP(&p.libraries, "library", "l", nil, "link this `LIBRARY`; libm always is")
 	flags.StringArrayVarP(&p.libraryFolders, "library-path", "L", nil, "look for libraries in this `FOLDER`")
 	flags.StringArrayVar(&p.cflags, "cflags", nil, "pass these `FLAGS` to clang")
+	flags.StringArrayVar(&p.passes, "passes", nil, "run this `PIPELINE` of LLVM passes before tracing, written as for opt")
+	flags.StringArrayVar(&p.plugins, "pass-plugin", nil, "load passes for --passes from this `LIBRARY`")
 }
 
 func prefixed(prefix string, values []string) (flags []string) {
@@ -196,6 +198,7 @@ func sameFile(a, b string) bool {
 func (c *Call) recipe(program []string) (tracer.Recipe, error) {
 	recipe := tracer.Recipe{Name: filepath.Base(program[0]), Texts: map[string]string{}}
 	var builds []buildFlags
+	var passes []string
 	for _, name := range program {
 		d, found := c.defined(name)
 		switch {
@@ -216,6 +219,7 @@ func (c *Call) recipe(program []string) (tracer.Recipe, error) {
 	for _, p := range append(builds, c.program.buildFlags) {
 		recipe.CompileFlags = slices.Concat(recipe.CompileFlags, prefixed("-I", p.includes), prefixed("-D", p.defines))
 		recipe.LinkFlags = slices.Concat(recipe.LinkFlags, prefixed("-L", p.libraryFolders), prefixed("-l", p.libraries))
+		passes, recipe.Passes.Plugins = append(passes, p.passes...), append(recipe.Passes.Plugins, p.plugins...)
 		for _, text := range p.cflags {
 			flags, err := shellwords.Parse(text)
 			if err != nil {
@@ -224,7 +228,24 @@ func (c *Call) recipe(program []string) (tracer.Recipe, error) {
 			recipe.CompileFlags = append(recipe.CompileFlags, flags...)
 		}
 	}
-	return recipe, nil
+	recipe.Passes.Pipeline = strings.Join(passes, ",")
+	return recipe, checkPasses(&recipe.Passes)
+}
+
+// checkPasses makes the plugins' paths whole, or the loader would look among the system's libraries.
+func checkPasses(passes *toolchain.Passes) (err error) {
+	if len(passes.Plugins) > 0 && passes.Pipeline == "" {
+		return errors.New("--pass-plugin only loads passes; name those to run with --passes")
+	}
+	for i, plugin := range passes.Plugins {
+		if _, err := os.Stat(plugin); err != nil {
+			return fmt.Errorf("--pass-plugin: %w", err)
+		}
+		if passes.Plugins[i], err = filepath.Abs(plugin); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c *Call) addFile(recipe *tracer.Recipe, name string) error {
@@ -242,8 +263,10 @@ func (c *Call) addFile(recipe *tracer.Recipe, name string) error {
 		recipe.Files = append(recipe.Files, name)
 	case slices.Contains(libraryExtensions, filepath.Ext(name)):
 		recipe.LinkFlags = append(recipe.LinkFlags, toolchain.Operand(name))
+	case isProject(name):
+		recipe.Files = append(recipe.Files, name)
 	default:
-		return fmt.Errorf("%s is not a kind of program that headroom reads (%s, %s or %s); a program's own arguments go after --",
+		return fmt.Errorf("%s is not a kind of program that headroom reads (%s, %s, %s, compile_commands.json, or an executable from headroom cc); a program's own arguments go after --",
 			name, strings.Join(toolchain.SourceExtensions, ", "), savedExtension, textExtension)
 	}
 	return nil
