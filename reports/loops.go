@@ -3,6 +3,7 @@ package reports
 // This file shows the loops of a run.
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -128,10 +129,12 @@ func Dependence(d *analysis.Dependence, file string) doc.Text {
 	return text
 }
 
+const unnamed = "an unnamed value"
+
 // Variable sets a variable's name, or says that it has none.
 func Variable(name string) doc.Text {
 	if name == "" {
-		return doc.Plain("an unnamed value")
+		return doc.Plain(unnamed)
 	}
 	return doc.Code(name)
 }
@@ -153,12 +156,18 @@ func needs(all []trace.Need) doc.Text {
 			text = text.Plain(", ")
 		}
 		need, names := all[i], []string{}
-		for ; i < len(all) && all[i].Clause == need.Clause && all[i].Operator == need.Operator && all[i].Position == need.Position; i++ {
-			names = append(names, all[i].Variable)
+		for ; i < len(all) && all[i].Clause == need.Clause && all[i].Operator == need.Operator && all[i].Position == need.Position && all[i].Indirect == need.Indirect; i++ {
+			names = append(names, cmp.Or(all[i].Variable, unnamed))
+		}
+		if need.Indirect && need.Clause != trace.CopyOfOld && need.Clause != trace.LastWriter {
+			text = text.Plain(indirectNeed(need)).With(codeList(names)...)
+			continue
 		}
 		switch list := strings.Join(names, ", "); need.Clause {
 		case trace.CopyOfOld:
 			text = text.Plain("a copy of the old values of ").With(codeList(names)...)
+		case trace.LastWriter:
+			text = text.Plain("the last write to each element of ").With(codeList(names)...).Plain(" to win")
 		case trace.ConditionalLast:
 			text = text.Code("lastprivate(conditional: " + list + ")")
 		case trace.Reduction:
@@ -170,6 +179,19 @@ func needs(all []trace.Need) doc.Text {
 		}
 	}
 	return text
+}
+
+// indirectNeed names no clause, since one would apply to the pointer and not to what it reaches.
+func indirectNeed(need trace.Need) string {
+	switch {
+	case need.Clause == trace.Private:
+		return "a buffer for each thread in place of "
+	case need.Clause != trace.Reduction:
+		return "a buffer for each thread, with the last values kept, in place of "
+	case need.Position != "":
+		return fmt.Sprintf("a %s reduction, which keeps its position in %s, of the memory behind ", need.Operator, need.Position)
+	}
+	return fmt.Sprintf("a %s reduction of the memory behind ", need.Operator)
 }
 
 // lineList writes sorted lines, with runs joined: lines 3–5, 9.

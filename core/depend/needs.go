@@ -28,7 +28,7 @@ func (j *judge) needs(loop uint32, within map[uint32]bool, dependences []Depende
 	}
 	needs := slices.Clone(j.program.Loops[loop].Needs)
 	for variable, about := range inMemory {
-		needs = append(needs, j.memoryNeed(loop, within, variable, about))
+		needs = append(needs, j.memoryNeeds(loop, within, variable, about)...)
 	}
 	for _, need := range needs {
 		if need.Position != "" && !settled[need.Variable] {
@@ -44,20 +44,46 @@ func (j *judge) needs(loop uint32, within map[uint32]bool, dependences []Depende
 	return slices.Compact(needs)
 }
 
-func (j *judge) memoryNeed(loop uint32, within map[uint32]bool, variable string, about []*Dependence) trace.Need {
+// memoryNeeds gives several where different elements of an array play different parts.
+func (j *judge) memoryNeeds(loop uint32, within map[uint32]bool, variable string, about []*Dependence) (needs []trace.Need) {
+	var reused []*Dependence
+	indirect := true
+	for _, d := range about {
+		sink := &j.program.Sites[d.links[0].sink]
+		indirect = indirect && !sink.Object && !j.program.Sites[d.links[0].source].Object
+		if d.Kind == trace.Flow {
+			for _, l := range d.links {
+				update := &j.program.Sites[l.sink]
+				needs = append(needs, trace.Need{Variable: variable, Clause: trace.Reduction, Operator: update.Update, Position: update.Keeps})
+			}
+		} else if d.Operator == "" || !slices.ContainsFunc(about, func(flow *Dependence) bool { return flow.Kind == trace.Flow }) {
+			reused = append(reused, d)
+		}
+	}
+	if len(reused) > 0 {
+		need := j.reuseNeed(loop, within, variable, reused)
+		needs = append(needs, need)
+		if (need.Clause == trace.Private || need.Clause == trace.LastPrivate) && !indirect && j.readsOldValues(loop, within, variable, reused) {
+			needs = trace.AlsoFirstPrivate(needs)
+		}
+	}
+	for i := range needs {
+		needs[i].Indirect = indirect
+	}
+	return needs
+}
+
+func (j *judge) reuseNeed(loop uint32, within map[uint32]bool, variable string, about []*Dependence) trace.Need {
 	need := trace.Need{Variable: variable, Clause: trace.Private}
-	var rewrites uint64
+	var rewrites, farthest uint64
 	readAfter, scalar := false, true
 	for _, d := range about {
-		if d.Kind == trace.Flow {
-			need.Clause, need.Operator, need.Position = trace.Reduction, d.Operator, j.program.Sites[d.links[0].sink].Keeps
-			return need
-		}
 		if d.exposed {
 			need.Clause = trace.CopyOfOld
 		}
 		if d.Kind == trace.Output {
-			rewrites += d.Count
+			_, greatest, _ := d.Distances.Range()
+			rewrites, farthest = rewrites+d.Count, max(farthest, greatest)
 		}
 		for _, l := range d.links {
 			scalar = scalar && !j.program.Sites[l.sink].Element
@@ -68,11 +94,26 @@ func (j *judge) memoryNeed(loop uint32, within map[uint32]bool, variable string,
 	}
 	if need.Clause == trace.Private && readAfter {
 		need.Clause = trace.LastPrivate
-		if counts := &j.census.Loops[loop]; scalar && rewrites+counts.Invocations < counts.Iterations {
+		counts := &j.census.Loops[loop]
+		laterTrips := max(counts.Iterations-min(counts.Invocations, counts.Iterations), 1)
+		if scalar && rewrites < laterTrips {
 			need.Clause = trace.ConditionalLast
+		} else if !scalar && (farthest > 1 || rewrites%laterTrips != 0) {
+			need.Clause = trace.LastWriter
 		}
 	}
 	return need
+}
+
+// readsOldValues reports whether the loop reads some part of a variable that it has not written.
+func (j *judge) readsOldValues(loop uint32, within map[uint32]bool, variable string, about []*Dependence) bool {
+	info := &j.program.Loops[loop]
+	return slices.ContainsFunc(j.readsIn[variable], func(read link) bool {
+		at := j.program.Sites[read.sink].Position
+		inLoop := at.File == info.File && info.Line <= at.Line && at.Line <= info.LastLine ||
+			slices.ContainsFunc(about, func(d *Dependence) bool { return d.Kind == trace.Anti && d.Source == at })
+		return inLoop && (read.label == 0 || !within[read.label.loop()])
+	})
 }
 
 // KeepsPositionIn reports whether a variable records where one of the loop's minima or maxima lay.

@@ -3,6 +3,7 @@ package depend
 // This file works out what an access does, the first time that its case occurs.
 
 import (
+	"math"
 	"slices"
 
 	"github.com/headroom/headroom/core/stats"
@@ -17,6 +18,9 @@ type link struct {
 	source, sink uint32
 	label        label
 }
+
+// neverWritten is the source of a read of memory that has no history.
+const neverWritten = math.MaxUint32
 
 // A row counts the carried dependences that look the same to a programmer.
 type row struct {
@@ -72,6 +76,8 @@ func (d *Profiler) planRead(t *transition, site uint32, from state, written, rea
 	t.fromWrite, t.fromReads = nil, t.fromReads[:0]
 	if writer := d.states.layers[from].writer; writer != 0 {
 		t.fromWrite = d.record(link{trace.Flow, writer - 1, site, written.label})
+	} else {
+		d.record(link{trace.Flow, neverWritten, site, 0})
 	}
 	t.leadTo(from, d.states.afterRead(from, site, read, d.model == trace.Exact))
 }

@@ -5,6 +5,7 @@ package depend
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/headroom/headroom/core/census"
 	"github.com/headroom/headroom/core/stats"
@@ -67,11 +68,15 @@ type judge struct {
 	carried  map[uint32][]link // by loop
 	updates  map[uint32][]link // by each site that is an update of memory
 	flowsOut map[uint32][]link // by source
+	// readsIn has the reads of each variable, with the innermost loop that also holds the write that they saw.
+	readsIn map[string][]link
+	// intruders has the links between a position's store and any other access.
+	intruders map[string][]link
 }
 
 // Findings gives each loop's finding, in the program's order.
 func (d *Profiler) Findings(c *census.Census) []Finding {
-	j := judge{d.program, c, map[uint32][]link{}, map[uint32][]link{}, map[uint32][]link{}}
+	j := judge{d.program, c, map[uint32][]link{}, map[uint32][]link{}, map[uint32][]link{}, map[string][]link{}, map[string][]link{}}
 	for l := range d.links {
 		j.index(l)
 	}
@@ -90,6 +95,21 @@ func (d *Profiler) Findings(c *census.Census) []Finding {
 }
 
 func (j *judge) index(l link) {
+	sink := &j.program.Sites[l.sink]
+	if l.kind == trace.Flow && !sink.Register {
+		j.readsIn[sink.Variable] = append(j.readsIn[sink.Variable], l)
+	}
+	if l.source == neverWritten {
+		return
+	}
+	if source := &j.program.Sites[l.source]; source.IsPosition != sink.IsPosition && l.label != 0 {
+		position := source
+		if sink.IsPosition {
+			position = sink
+		}
+		name := cmp.Or(position.Variable, "?")
+		j.intruders[name] = append(j.intruders[name], l)
+	}
 	if l.label.carried() {
 		j.carried[l.label.loop()] = append(j.carried[l.label.loop()], l)
 	}
@@ -149,6 +169,11 @@ func (j *judge) reduces(l link, within map[uint32]bool) bool {
 	}
 	if sink.Within != 0 && !j.program.Encloses(sink.Within-1, l.label.loop()) {
 		return false
+	}
+	for name := range strings.SplitSeq(sink.Keeps, ", ") {
+		if slices.ContainsFunc(j.intruders[name], func(l link) bool { return within[l.label.loop()] }) {
+			return false
+		}
 	}
 	seen := map[uint32]bool{l.sink: true}
 	for queue := []uint32{l.sink}; len(queue) > 0; queue = queue[1:] {

@@ -72,8 +72,12 @@ func (found *Idioms) Needs(loop *ir.Loop) []trace.Need {
 	var needs []trace.Need
 	counter := found.counter(loop)
 	for _, key := range order {
-		if need := found.need(loop, assigned[key], counter); need.Clause != "" {
+		need := found.need(loop, assigned[key], counter)
+		if need.Clause != "" {
 			needs = append(needs, need)
+		}
+		if first := assigned[key][0]; found.Inductions[first] == nil && need.Clause != trace.Reduction && readsOldValue(first, loop) {
+			needs = trace.AlsoFirstPrivate(needs)
 		}
 	}
 	return needs
@@ -82,11 +86,7 @@ func (found *Idioms) Needs(loop *ir.Loop) []trace.Need {
 func (found *Idioms) need(loop *ir.Loop, values []*ir.Value, counter *ir.Value) trace.Need {
 	first := values[0]
 	need := trace.Need{Variable: RegisterName(first), Clause: trace.Private}
-	start, _ := loop.Extent()
-	scope := first.Variable.Node.Node("scope")
-	endsWithLoop := scope == start.Scope && scope.Kind() == "DILexicalBlock" && scope.Int("line") == start.Line && scope.Int("column") == start.Column &&
-		strings.HasPrefix(loop.Header.Name, "%for.")
-	readAfter := !endsWithLoop && usedBy(throughPhis(values, nil), func(b *ir.Block) bool { return !loop.Contains(b) })
+	readAfter := !isDeclaredBy(loop, first.Variable) && usedBy(throughPhis(values, nil), func(b *ir.Block) bool { return !loop.Contains(b) })
 	switch update, reduced := found.reductions[first]; {
 	case reduced && first.Block == loop.Header:
 		need.Clause, need.Operator, need.Position = trace.Reduction, update.Operator, update.Keeps
@@ -100,6 +100,12 @@ func (found *Idioms) need(loop *ir.Loop, values []*ir.Value, counter *ir.Value) 
 		need.Clause = trace.LastPrivate
 	}
 	return need
+}
+
+// readsOldValue holds for a header phi whose value from before the loop some path may read.
+func readsOldValue(v *ir.Value, loop *ir.Loop) bool {
+	return v.Op == "phi" && v.Block == loop.Header && usedBy(throughPhis([]*ir.Value{v}, loop), loop.Contains) &&
+		slices.ContainsFunc(v.Block.Preds, func(pred *ir.Block) bool { return !loop.Contains(pred) && !v.From(pred).IsUndefined() })
 }
 
 // isDoVariable holds for the copy of a header phi with which flang begins each iteration.

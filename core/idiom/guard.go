@@ -5,8 +5,8 @@ package idiom
 // iterations, so it may decide nothing but the accumulator and its position.
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/headroom/headroom/core/ir"
 	"github.com/headroom/headroom/core/trace"
@@ -163,6 +163,9 @@ func (c *chain) isHarmless(g *guard) bool {
 		return false
 	}
 	for _, b := range g.region {
+		if len(b.Succs) > 1 && len(c.keeps()) > 0 { // a position that is set for only some records depends on their order
+			return false
+		}
 		for _, v := range b.Instrs {
 			if c.hasEffect(v) && !slices.Contains(c.ends, v) && !c.storesPosition(g, v) {
 				return false
@@ -229,31 +232,53 @@ func (g *guard) decides(phi *ir.Value) bool {
 	return len(slices.Compact(values)) > 1
 }
 
-// leaksIn reports whether the loop reads a position, or starts it afresh, and so sees how a guard went.
+// leaksIn reports whether the loop reads a position, or sets it other than with the update, and so sees how a guard went.
 func (c *chain) leaksIn(loop *ir.Loop) bool {
 	for _, position := range c.positions() {
 		web := throughPhis([]*ir.Value{position}, loop)
-		if !slices.ContainsFunc(web, func(v *ir.Value) bool { return v.Block == loop.Header }) || usedBy(web, loop.Contains) {
+		if !slices.ContainsFunc(web, func(v *ir.Value) bool { return v.Block == loop.Header }) || usedBy(web, loop.Contains) ||
+			slices.ContainsFunc(web, func(choice *ir.Value) bool { return !c.changesOnlyWithUpdate(choice, web, loop) }) {
 			return true
 		}
 	}
 	return false
 }
 
-// keeps names the variables, in registers or memory, that hold positions.
-func (c *chain) keeps() (names []string) {
-	for _, position := range c.positions() {
-		names = append(names, RegisterName(position))
+func (c *chain) changesOnlyWithUpdate(choice *ir.Value, web []*ir.Value, loop *ir.Loop) bool {
+	for i, value := range choice.Operands {
+		var from *ir.Block
+		if choice.Op == "phi" {
+			from = choice.Targets[i]
+		}
+		unchanged := slices.Contains(web, value) || from == nil && i == 0 || from != nil && !loop.Contains(from)
+		if !unchanged && !slices.ContainsFunc(c.guards, func(g *guard) bool { return g.armOf(choice, value, from) == g.arm }) {
+			return false
+		}
 	}
+	return true
+}
+
+func (c *chain) positionStores() (stores []*ir.Value) {
 	for _, g := range c.guards {
 		for _, b := range g.region {
 			for _, v := range b.Instrs {
 				if v.Op == "store" && !slices.Contains(c.ends, v) {
-					names = append(names, c.nameOf(v))
+					stores = append(stores, v)
 				}
 			}
 		}
 	}
-	slices.SortFunc(names, strings.Compare)
+	return stores
+}
+
+// keeps names the variables, in registers or memory, that hold positions.
+func (c *chain) keeps() (names []string) {
+	for _, position := range c.positions() {
+		names = append(names, cmp.Or(RegisterName(position), "?"))
+	}
+	for _, store := range c.positionStores() {
+		names = append(names, cmp.Or(c.nameOf(store), "?"))
+	}
+	slices.Sort(names)
 	return slices.Compact(names)
 }

@@ -50,13 +50,15 @@ type Idioms struct {
 	Registers  map[Operand]Update
 	// Memory is by load, store or atomic instruction.
 	Memory map[*ir.Value]Update
+	// Positions holds the stores that record where a minimum or maximum lay.
+	Positions map[*ir.Value]bool
 
 	reductions map[*ir.Value]Update // by header phi
 }
 
 // Analyze finds a function's idioms.
 func (a *Analyzer) Analyze(f *ir.Function) *Idioms {
-	found := &Idioms{map[*ir.Value]*Induction{}, map[Operand]Update{}, map[*ir.Value]Update{}, map[*ir.Value]Update{}}
+	found := &Idioms{map[*ir.Value]*Induction{}, map[Operand]Update{}, map[*ir.Value]Update{}, map[*ir.Value]bool{}, map[*ir.Value]Update{}}
 	for _, loop := range slices.Backward(f.Loops) { // inner loops first
 		for _, phi := range loop.Header.Phis() {
 			induction := found.induction(phi)

@@ -92,6 +92,10 @@ func (s *stepper) derive(v *ir.Value) sum {
 		if v.Type == s.phi.Type {
 			return s.offset(v.Operands[0])
 		}
+	case "load": // flang reads a DO variable back from memory to step it
+		if store := doVariableStore(s.loop); store != nil && store.Operands[1] == v.Operands[0] {
+			return s.offset(store.Operands[0])
+		}
 	case "add":
 		if moved := s.move(s.offset(v.Operands[0]), "", v.Operands[1], 1); moved != nil {
 			return moved

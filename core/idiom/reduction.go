@@ -83,6 +83,7 @@ func (c *chain) through(user, member *ir.Value) {
 	switch user.Op {
 	case "phi", "select", "sext", "zext", "trunc", "fpext", "fptrunc":
 		c.require(user.Op != "select" || user.Operands[0] != member)
+		c.require(!strings.HasSuffix(user.Op, "trunc") || user.Type == c.seed.Type || user.Type == "i1")
 		c.add(user)
 	case "bitcast":
 		c.require(user.IsCopy())
@@ -124,6 +125,8 @@ func (c *chain) takesOneShare(v *ir.Value) bool {
 		for _, operand := range v.Operands {
 			if c.isMember[operand] {
 				shares++
+			} else if c.truth && v.Op != "icmp" && !isTruth(operand) {
+				return false
 			}
 		}
 		return shares == 1
@@ -188,6 +191,7 @@ func (a *Analyzer) registerReduction(found *Idioms, phi *ir.Value) bool {
 	}
 	update := Update{c.operator, loop, strings.Join(c.keeps(), ", ")}
 	found.reductions[phi] = update
+	found.markPositions(c)
 	for _, member := range c.members {
 		for _, user := range member.Users {
 			if loop.Contains(user.Block) {
@@ -222,6 +226,7 @@ func (a *Analyzer) memoryReductions(found *Idioms, f *ir.Function) {
 		}
 		if update, ok := c.memoryUpdate(store); ok {
 			found.Memory[store] = update
+			found.markPositions(c)
 			for _, member := range c.members {
 				if member.Op == "load" {
 					found.Memory[member] = update
@@ -229,6 +234,17 @@ func (a *Analyzer) memoryReductions(found *Idioms, f *ir.Function) {
 			}
 		}
 	}
+}
+
+func (found *Idioms) markPositions(c *chain) {
+	for _, store := range c.positionStores() {
+		found.Positions[store] = true
+	}
+}
+
+// isTruth holds for a value that is 0 or 1.
+func isTruth(v *ir.Value) bool {
+	return v.Type == "i1" || (v.IsCopy() || v.Op == "zext") && isTruth(v.Operands[0])
 }
 
 func isUnused(v *ir.Value) bool {

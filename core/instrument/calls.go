@@ -40,6 +40,28 @@ func (p *planner) call(v *ir.Value) {
 	}
 }
 
+// guessFor is the least that unknown code is likely to do: it changes the
+// first byte of whatever it gets a pointer to, or reads it if that is const.
+// Of a C++ function's parameters, only the object is known.
+func guessFor(call *ir.Value) model {
+	m, symbol := model{class: machine.Call, cost: 1, callsBack: call.Callee.Op != ir.OpAsm}, call.Callee.Symbol()
+	this := 0
+	if len(call.Arguments) > 0 && strings.Contains(call.Arguments[0], "sret(") {
+		this = 1
+	}
+	for i, operand := range call.Operands {
+		switch {
+		case !ir.IsPointer(call.OperandTypes[i]) || operand.Op == ir.OpConstant || operand.Object().ReadOnly || operand.Definition != nil:
+		case strings.HasPrefix(symbol, "_Z") && (i != this || !strings.HasPrefix(symbol, "_ZN")):
+		case strings.HasPrefix(symbol, "_ZNK") || call.PassesConst(i) || ir.ByValueType(call.Arguments[i]) != "":
+			m.effects = append(m.effects, reads(arg(i), bytes(1)))
+		default:
+			m.effects = append(m.effects, updates(arg(i)))
+		}
+	}
+	return m
+}
+
 func calleeName(v *ir.Value) string {
 	if v.Callee.Op == ir.OpAsm {
 		return "inline assembly"

@@ -27,6 +27,7 @@ const runtimeDeclarations = `
 declare ptr @__headroom_advance() cold nounwind
 declare void @__headroom_range(i32, i64, i64)
 declare void @__headroom_stride(i32, ptr, i64)
+declare void @__headroom_counter(i32, ptr, i64, i64, i64)
 declare i64 @__headroom_stack()
 declare void @__headroom_pop(i32, i64)
 declare void @__headroom_jumping()

@@ -10,7 +10,6 @@ import (
 	"github.com/ianlancetaylor/demangle"
 
 	"github.com/headroom/headroom/core/ir"
-	"github.com/headroom/headroom/core/machine"
 	"github.com/headroom/headroom/core/trace"
 )
 
@@ -106,21 +105,6 @@ func mayMove(s, size quantity) effect {
 			c.touch(trace.Write, pointerAt(s), ifMoved(size))
 		}
 	}}
-}
-
-// guessFor is the least that an unknown member of a standard class does: it changes its object, unless it is const.
-func guessFor(call *ir.Value) model {
-	this, symbol := arg(0), call.Callee.Symbol()
-	if len(call.Arguments) > 0 && strings.Contains(call.Arguments[0], "sret(") {
-		this = arg(1)
-	}
-	m := model{class: machine.Call, cost: 1, callsBack: call.Callee.Op != ir.OpAsm}
-	if strings.HasPrefix(symbol, "_ZNKS") {
-		m.effects = []effect{reads(this, bytes(1))}
-	} else if strings.HasPrefix(symbol, "_ZNS") {
-		m.effects = []effect{updates(this)}
-	}
-	return m
 }
 
 func fortran(t table) {

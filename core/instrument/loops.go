@@ -73,10 +73,16 @@ func testOf(loop *ir.Loop) *ir.Block {
 	return nil
 }
 
+// closes holds for the test of a do, and for the condition of a goto that makes a loop.
+func closes(loop *ir.Loop, b *ir.Block) bool {
+	return slices.Contains(loop.Latches, b) || !hasAnyPrefix(loop.Header.Name, "%for.", "%while.", "%do.") &&
+		slices.ContainsFunc(b.Succs, func(s *ir.Block) bool { return slices.Contains(loop.Latches, s) && len(s.Instrs) == 1 })
+}
+
 // exitsEarly leaves out the exits that end the program.
 func exitsEarly(loop *ir.Loop, test *ir.Block) bool {
 	return slices.ContainsFunc(loop.Exiting(), func(b *ir.Block) bool {
-		return b != test && (test != nil || !slices.Contains(loop.Latches, b)) && slices.ContainsFunc(b.Succs, func(s *ir.Block) bool {
+		return b != test && (test != nil || !closes(loop, b)) && slices.ContainsFunc(b.Succs, func(s *ir.Block) bool {
 			return !loop.Contains(s) && !s.IsFatal()
 		})
 	})

@@ -136,6 +136,7 @@ func (p *planner) planBlock(b *ir.Block) {
 	if b.IsHeader() {
 		p.beginScopes(b.Loop)
 		p.checkStrides(b.Loop)
+		p.renewCounter(b.Loop)
 	}
 	for _, v := range instrs {
 		if v == b.Terminator() {
@@ -181,6 +182,7 @@ func (p *planner) access(v *ir.Value, kind trace.Kind, pointer *ir.Value, typ st
 	site := p.place(pointer, p.f.Module, size, true)
 	site.Position = p.position(v)
 	p.markUpdate(&site, p.idioms.Memory[v])
+	site.IsPosition = p.idioms.Positions[v]
 	p.event(pointer.Name, trace.Step{Kind: kind, A: p.site(site), B: uint32(size)})
 }
 

@@ -3,7 +3,6 @@ package instrument
 // This file writes the steps that move register values between slots.
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/headroom/headroom/core/idiom"
@@ -111,38 +110,6 @@ func (p *planner) receiveParams() {
 			p.step(trace.Step{Kind: trace.Receive, Crossing: true, A: uint32(i + 1), B: slot})
 		} else if has {
 			p.step(trace.Step{Kind: trace.Clear, Crossing: true, B: slot})
-		}
-	}
-}
-
-func strideState(phi *ir.Value) string {
-	return fmt.Sprintf("%%headroom.stride.%d.%d", phi.Block.Order, phi.Index)
-}
-
-func (p *planner) provisional(header *ir.Block) []*ir.Value {
-	return slices.DeleteFunc(slices.Clone(header.Phis()), func(phi *ir.Value) bool {
-		induction := p.idioms.Inductions[phi]
-		return induction == nil || !induction.Provisional
-	})
-}
-
-// checkStrides has the run confirm each provisional induction variable. An
-// iteration that finds it moved by another step than before reads it for real.
-func (p *planner) checkStrides(loop *ir.Loop) {
-	for _, phi := range p.provisional(loop.Header) {
-		p.locals = append(p.locals, fmt.Sprintf("  %s = alloca [3 x i64]\n", strideState(phi)))
-		site := p.site(p.registerSite(loop.Header.Instrs[len(loop.Header.Phis())], phi))
-		op := p.op(trace.Step{Kind: trace.Use, A: site, B: p.registers.slots[phi]})
-		p.helper("call void @__headroom_stride(i32 %d, ptr %s, i64 %s)", op, strideState(phi), p.word(phi.Type, phi.Name))
-	}
-}
-
-func (p *planner) resetStrides(b *ir.Block) {
-	for _, succ := range b.Succs {
-		if succ.IsHeader() && !succ.Loop.Contains(b) {
-			for _, phi := range p.provisional(succ) {
-				p.line("store i64 0, ptr " + strideState(phi))
-			}
 		}
 	}
 }

@@ -77,7 +77,7 @@ func (m *Module) readDeclaration(line string) {
 		m.attributes[name] = members
 	} else if strings.HasPrefix(line, "declare ") {
 		if name, _, ok := signature(line); ok {
-			m.global(name).Text = line
+			m.global(name).Text, m.global(name).attachments = line, line
 		}
 	}
 }

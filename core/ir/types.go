@@ -103,3 +103,17 @@ func (n *Node) memberAt(offset, size int64) (found *Node) {
 func (v *Variable) Name(size int64) string {
 	return v.Field("name") + v.Node.Node("type").PartAt(v.Offset, size, true).Path
 }
+
+// PassesConst reports whether a call's callee is declared to take a pointer to const there.
+func (v *Value) PassesConst(argument int) bool {
+	types := v.Block.Function.Module.node(attachment(v.Callee.attachments, "dbg")).Node("type").Node("types").Elements()
+	if len(types) != len(v.Operands)+1 { // the first is the result's
+		return false
+	}
+	for target := types[argument+1].Bare().Node("baseType"); target.Kind() == "DIDerivedType" && !target.IsPointer(); target = target.Node("baseType") {
+		if target.Field("tag") == "DW_TAG_const_type" {
+			return true
+		}
+	}
+	return false
+}

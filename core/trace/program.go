@@ -102,6 +102,8 @@ type Need struct {
 	Variable string   `json:"variable"`
 	Clause   Clause   `json:"need"`
 	Operator Operator `json:"operator,omitempty"`
+	// Indirect says that the need is of what a pointer of this name reaches, so a clause on the name would not meet it.
+	Indirect bool `json:"indirect,omitempty"`
 	// Position names the variables that record where a minimum or maximum lay.
 	Position string `json:"position,omitempty"`
 }
@@ -114,10 +116,23 @@ const (
 	Private         Clause = "private"
 	LastPrivate     Clause = "lastprivate"
 	ConditionalLast Clause = "lastprivate conditional"
-	Linear          Clause = "linear"
-	Reduction       Clause = "reduction"
-	CopyOfOld       Clause = "copy"
+	// FirstPrivate stands instead of Private, or beside one of the two before, where the loop also reads the old value.
+	FirstPrivate Clause = "firstprivate"
+	// LastWriter is for an array whose elements get their last values in different iterations. No clause gives that.
+	LastWriter Clause = "last writer"
+	Linear     Clause = "linear"
+	Reduction  Clause = "reduction"
+	CopyOfOld  Clause = "copy"
 )
+
+// AlsoFirstPrivate adds FirstPrivate to the last of the needs.
+func AlsoFirstPrivate(needs []Need) []Need {
+	last := needs[len(needs)-1]
+	if last.Clause == Private {
+		needs = needs[:len(needs)-1]
+	}
+	return append(needs, Need{Variable: last.Variable, Clause: FirstPrivate})
+}
 
 // An Operator is an associative update: + * min max & | ^ && ||.
 type Operator string
@@ -140,6 +155,8 @@ type Site struct {
 	Within uint32   `json:"within,omitempty"`
 	// Callers is 1 + an index of Program.Callers for a site in the standard library, or 0.
 	Callers uint32 `json:"callers,omitempty"`
+	// IsPosition marks a store that records where a minimum or maximum lay.
+	IsPosition bool `json:"is_position,omitempty"`
 	// Keeps names the variables in which a minimum or maximum keeps its position.
 	Keeps string `json:"keeps,omitempty"`
 }

@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	pollInterval = 500 * time.Microsecond
+	pollInterval = time.Millisecond
 	// outputDelay is how long a process that outlives the program may hold its output open.
 	outputDelay = 100 * time.Millisecond
 	stderrBytes = 2000

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <errno.h>
+#include <wchar.h>
 
 #define N 40
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
@@ -49,6 +50,8 @@ static void inductions(int step) {
   while (i < N) { int v = a[i]; if (v > 99) break; b[i] = v; i++; }  // doall
   i = 0;
   do b[i] = 1; while (++i < N);                                      // doall
+  for (int own = 0; own < N; own++) b[own] = order(&own, a);         // doall
+  for (int own = 0; own < N; own++) accumulate(&own, a[own] == 3);   // doacross flow:1
   for (i = 0; i < 1; i++) b[i] = 0;                                  // unknown
   for (i = 0; i < 0; i++) b[i] = 0;                                  // unknown
 }
@@ -78,6 +81,7 @@ static void reductions(void) {
   for (int i = 0; i < N; i++) best = MAX(best, a[i] + i);            // reduction reduction(max:best)
   for (int i = 0; i < N; i++) counts[a[i] & 7] = counts[a[i] & 7] + 1; // reduction reduction(+:counts)
   for (int i = 0; i < N; i++) sum.u += x[i], sum.v -= x[i];          // reduction reduction(+:sum.u) reduction(+:sum.v)
+  for (int i = 0; i < N; i++) counts[0] += 1, counts[1] ^= i;        // reduction reduction(+:counts) reduction(^:counts)
   for (int i = 0; i < N; i++) accumulate(&total, a[i]);              // reduction reduction(+:*into)
   for (int i = 0; i < N; i++)                                        // reduction reduction(+:n)
     for (int j = 0; j < i; j++) n += c[i][j];                        // reduction reduction(+:n)
@@ -107,6 +111,18 @@ static void not_reductions(void) {
   for (int i = 0; i < N; i++) { int up = 0; if (a[i] > m) m = a[i], up = 1; b[i] = up; } // doacross
   m = -1;
   for (int i = 0; i < N; i++) if (a[i] > m) m = a[i] - 2;            // doacross
+  m = -1;
+  for (int i = 0; i < N; i++) if (a[i] > m) m = a[i], total++;       // doacross
+  m = -1;
+  for (int i = 0; i < N; i++) { flag = 0; if (a[i] > m) m = a[i], flag = 1; b[i] = flag; } // doacross
+  m = -1;
+  for (int i = 0; i < N; i++) if (a[i] > m) m = a[i]; else n = i;    // doacross
+  m = -1;
+  for (int i = 0; i < N; i++) { if (a[i] > m) m = a[i], n = i; if (i == 9) n = -1; } // doacross
+  m = -1;
+  for (int i = 0; i < N; i++) if (a[i] > m) { m = a[i]; if (i & 1) n = i; } // doacross
+  for (int i = 0; i < N; i++) if (a[i] * 30 > (char)m) m = a[i] * 30; // doacross
+  for (int i = 0; i < N; i++) s = (s != 0) | a[i];                   // doacross
   for (int i = 0; i < N; i++) previous = s, s += a[i];               // doacross
   for (int i = 0; i < N; i++) b[i] = next();                         // doacross flow:1
   for (int i = 1; i < N; i++) a[i] += a[i - 1] & 1;                  // doacross flow:1
@@ -127,6 +143,11 @@ static void scalars(void) {
   for (int i = 0; i < N; i++) flag = a[i];                           // rename lastprivate(flag)
   last += flag;
   for (int i = 0; i < N; i++) if (a[i] > 4) where = i;               // rename lastprivate conditional(where)
+  t = 5;
+  for (int i = 0; i < N; i++) { if (i > 10) t = i; b[i] = t; }       // doall firstprivate(t)
+  for (int i = 0; i < N; i++) counts[0] = i, b[i] = counts[0] + counts[1]; // rename firstprivate(counts)
+  for (int i = 0; i < N; i++) table[i % 4] = i;                      // rename last writer(table)
+  last += table[1];
   printf("%d %d %d\n", last, found, where);
 }
 
@@ -157,6 +178,9 @@ static void memory(void) {
   for (int i = 0; i < N; i++) memset(c[i], i, sizeof c[i]);          // doall
   for (int i = 0; i < N; i++) qsort(c[i], N, sizeof(int), order);    // doall
   for (int i = 0; i < 4; i++) qsort(c[i], N + 1, sizeof(int), order); // doacross flow:1
+  wchar_t wide[16] = L"";
+  for (int i = 0; i < 9; i++) wcscat(wide, L"x");                    // doacross flow:1
+  for (int i = 0; i < N; i++) b[i] = wcslen(wide);                   // doall
   for (int i = 0; i < 3; i++) putchar('a' + i);                      // doacross flow:1
 }
 

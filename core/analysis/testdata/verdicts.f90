@@ -1,4 +1,4 @@
-! Marks as in verdicts.c.
+! Marks as in verdicts.c. An allocatable array is firstprivate, since the loop reads its shape.
 module kernels
   implicit none
   real(8), allocatable :: work(:)
@@ -20,7 +20,7 @@ program main
   use kernels
   implicit none
   real(8) :: grid(20, 20), x(20), y(20), s, t, top
-  integer :: i, j
+  integer :: i, j, k
   allocate(work(20))
   grid = 1; x = 2; y = 0; s = 0; top = 0
   call axpy(20, 3d0, x, y)
@@ -44,9 +44,12 @@ program main
     y(i) = sum(grid(i, :)) + dot_product(grid(i, :), x)
     grid(i, :) = 2 * grid(i, :)
   end do
-  do j = 1, 20                        ! rename private(work)
+  do j = 1, 20                        ! rename firstprivate(work)
     work(:) = grid(:, j)
     y(j) = maxval(work)
+  end do
+  do k = 1, 20                        ! doall
+    call axpy(k, 1d0, x, grid(:, k))
   end do
   i = 1
   do while (i < 20)                   ! doacross flow:1

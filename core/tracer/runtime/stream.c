@@ -81,7 +81,7 @@ static void begin_slot(void) {
   }
   while (begun - ring->control.consumed >= SLOTS) {
     if (getppid() != parent) _exit(CANNOT_JOIN);
-    nanosleep(&(struct timespec){.tv_nsec = 500000}, 0);
+    nanosleep(&(struct timespec){.tv_nsec = 1000000}, 0);
   }
   struct slot *next = &ring->slots[begun % SLOTS];
   next->count = 0;
@@ -218,4 +218,11 @@ void __headroom_opened(const char *path) {
     if (strcmp(known, path) == 0) return;
   memcpy(control->files + used, path, size);
   control->file_bytes = used + size;
+}
+
+// Ends the history of a counter in memory that has moved by exactly its step, so that its loop does not carry it.
+void __headroom_counter(int op, struct stride *state, uint64_t address, uint64_t value, uint64_t step) {
+  if (state->seen && value - state->value == step) emit(op, address);
+  state->seen = 1;
+  state->value = value;
 }
