@@ -39,7 +39,7 @@ func (l *line) linkOptions() (all []option) {
 			case o.matches(keptLinkerFlags):
 				all = append(all, option{"-Wl," + o[0]})
 			case o.matches("--gc-sections -gc-sections"): // code that the linker dropped may call what is nowhere
-				all = append(all, option{"-Wl,--unresolved-symbols=ignore-in-object-files"})
+				all = append(all, option{"-Wl,--unresolved-symbols=ignore-in-object-files"}, option{"-no-pie"})
 			case o.matches("-l* -L*"), o.isInput() && slices.Contains([]string{".o", ".a", ".so"}, filepath.Ext(o[0])):
 				all = append(all, o)
 			}

@@ -30,6 +30,8 @@ type image struct {
 	path    string
 	records []record
 	needed  []string
+	// libraries are those of the needed ones that have records.
+	libraries []*image
 	// search are the folders where it tells the loader to look.
 	search   []string
 	exported map[string]bool
@@ -87,13 +89,25 @@ func (im *image) link() (k link, found bool) {
 	return k, found
 }
 
+// inStartingOrder puts each library before its users, as the loader does when it runs their constructors.
+func (im *image) inStartingOrder(started map[*image]bool) (order []*image) {
+	if started[im] {
+		return nil
+	}
+	started[im] = true
+	for _, library := range slices.Backward(im.libraries) {
+		order = append(order, library.inStartingOrder(started)...)
+	}
+	return append(order, im)
+}
+
 // Open reads an executable's records, and those of the shared libraries that it needs.
 func Open(tools *toolchain.Toolchain, path string) (*Project, error) {
 	first, err := readImage(Executable(path))
 	if err != nil {
 		return nil, err
 	}
-	p, images, seen := &Project{Read: []string{first.path}}, []*image{first}, map[string]bool{}
+	p, images, seen := &Project{Read: []string{first.path}}, []*image{first}, map[string]*image{}
 	for i := 0; i < len(images); i++ {
 		k, linkedHere := images[i].link()
 		p.LinkFlags = append(p.LinkFlags, k.Flags...)
@@ -101,26 +115,24 @@ func Open(tools *toolchain.Toolchain, path string) (*Project, error) {
 			p.LinkFlags = append(p.LinkFlags, "-L"+folder, "-Wl,-rpath,"+folder)
 		}
 		for _, name := range images[i].needed {
-			if seen[name] {
-				continue
+			if _, known := seen[name]; !known {
+				if seen[name], err = p.findShared(name, images[i], k.Shared); err != nil {
+					return nil, err
+				} else if seen[name] != nil {
+					images = append(images, seen[name])
+				}
 			}
-			seen[name] = true
-			switch library, err := p.findShared(name, images[i], k.Shared); {
-			case err != nil:
-				return nil, err
-			case library != nil:
-				images = append(images, library)
-			case !linkedHere && !strings.HasPrefix(name, "ld-"):
+			if seen[name] != nil {
+				images[i].libraries = append(images[i].libraries, seen[name])
+			} else if !linkedHere && !strings.HasPrefix(name, "ld-") {
 				p.LinkFlags = append(p.LinkFlags, "-l:"+name)
 			}
 		}
 	}
 	if len(images) > 1 {
 		keepApart(images)
-		// As under the loader, the first of the exported definitions serves everyone.
-		p.LinkFlags = append(p.LinkFlags, "-Wl,--allow-multiple-definition")
 	}
-	if err := p.addUnits(tools, images); err != nil {
+	if err := p.addUnits(tools, path, first.inStartingOrder(map[*image]bool{})); err != nil {
 		return nil, err
 	}
 	if len(p.Units) == 0 {
@@ -168,7 +180,8 @@ func (p *Project) findShared(name string, user *image, linked []string) (*image,
 	return nil, nil
 }
 
-// keepApart renames the symbols that an image keeps to itself and another has too, since the traced program is one file.
+// keepApart lets the images be linked as one file. It renames the symbols that an image keeps to itself and another
+// has too. Of several exported definitions it weakens all but the first, which the loader would give to everyone.
 func keepApart(images []*image) {
 	defined, users := make([]map[string]bool, len(images)), map[string]int{}
 	for i, im := range images {
@@ -190,16 +203,19 @@ func keepApart(images []*image) {
 			users[name]++
 		}
 	}
+	offered := map[string]bool{}
 	for i, im := range images {
-		private := map[string]bool{}
+		private, overridden := map[string]bool{}, map[string]bool{}
 		for name := range defined[i] {
-			if users[name] > 1 && !im.exported[name] && name != "main" && !strings.HasPrefix(name, "_QQ") && !strings.HasPrefix(name, "__clang") {
+			if im.exported[name] {
+				overridden[name], offered[name] = offered[name], true
+			} else if users[name] > 1 && name != "main" && !strings.HasPrefix(name, "_QQ") && !strings.HasPrefix(name, "__clang") {
 				private[name] = true
 			}
 		}
 		for _, r := range im.records {
-			if r.Unit != nil && len(private) > 0 {
-				r.Unit.IR = withSuffix(r.Unit.IR, private, ".image"+strconv.Itoa(i))
+			if r.Unit != nil {
+				r.Unit.IR = withSuffix(weakened(r.Unit.IR, overridden), private, ".image"+strconv.Itoa(i))
 			}
 		}
 	}
@@ -208,13 +224,12 @@ func keepApart(images []*image) {
 // isCXX picks out the weak symbols whose copies the language requires to be alike.
 func isCXX(symbol string) bool { return strings.HasPrefix(symbol, "_Z") }
 
-func (p *Project) addUnits(tools *toolchain.Toolchain, images []*image) error {
+func (p *Project) addUnits(tools *toolchain.Toolchain, path string, images []*image) error {
 	var changed []string
-	seen := map[[2]string]bool{}
 	for _, im := range images {
 		for _, r := range im.records {
 			switch {
-			case r.Unit == nil || seen[[2]string{r.Unit.Folder, r.Unit.IR}]:
+			case r.Unit == nil:
 				continue
 			case r.Failure != "":
 				return fmt.Errorf("%s, in %s, cannot be traced; compile that file with the plain compiler to leave it out: %s", r.Unit.Source, im.path, r.Failure)
@@ -222,14 +237,14 @@ func (p *Project) addUnits(tools *toolchain.Toolchain, images []*image) error {
 				return fmt.Errorf("%s was compiled with LLVM %d, and this is LLVM %d; build it again from clean, or set %s to clang %[2]d",
 					im.path, r.LLVM, tools.Major, toolchain.Variable)
 			}
-			seen[[2]string{r.Unit.Folder, r.Unit.IR}], p.Units = true, append(p.Units, *r.Unit)
+			p.Units = append(p.Units, *r.Unit)
 			if now := digest(within(r.Unit.Folder, r.Unit.Source)); now != nil && r.Digest != nil && !bytes.Equal(now, r.Digest) {
 				changed = append(changed, r.Unit.Source)
 			}
 		}
 	}
 	if len(changed) > 0 {
-		p.Warnings = append(p.Warnings, fmt.Sprintf("%s changed after %s was built; the answer is for the old code, so build it again", some(changed), images[0].path))
+		p.Warnings = append(p.Warnings, fmt.Sprintf("%s changed after %s was built; the answer is for the old code, so build it again", some(changed), path))
 	}
 	return nil
 }
