@@ -74,7 +74,10 @@ func pragmaTable(result *audit.Result, brief bool) *doc.Table {
 			row.Detail(raceText(&p.Races[i], p.File))
 		}
 		for _, doubt := range p.Doubts {
-			text := doc.Plain("not audited: ")
+			var text doc.Text
+			if p.Status == audit.Racy {
+				text = doc.Plain("not audited: ")
+			}
 			if s := doubt.Suspect; s != nil {
 				text = text.With(Variable(s.Variable)...).Plain(", ").With(Between(s.From, s.To, p.File)...).Plain(": ")
 			}

@@ -134,6 +134,9 @@ func Audit(p *analysis.Profile, outcome trace.Outcome) *Result {
 			result.Pragmas = append(result.Pragmas, *pragma.settled())
 		}
 	}
+	if len(result.Pragmas) > 0 {
+		result.Pragmas = append(result.Pragmas, a.unread()...)
+	}
 	slices.SortStableFunc(result.Pragmas, func(a, b Pragma) int { return a.Compare(b.Position) })
 	switch {
 	case len(result.Pragmas) == 0:
@@ -144,6 +147,19 @@ func Audit(p *analysis.Profile, outcome trace.Outcome) *Result {
 		result.Status = NotAudited
 	}
 	return result
+}
+
+// unread stands for the user's files that have code but whose text the trace lacks.
+func (a *auditor) unread() (pragmas []Pragma) {
+	seen := map[string]bool{"": true}
+	for _, f := range a.profile.Program.Functions {
+		if f.Line > 0 && a.sources[f.File] == nil && !seen[f.File] && !strings.HasPrefix(f.File, "/usr/") && !strings.Contains(f.File, "/c++/") {
+			pragma := a.pragmaAt(&source{file: f.File}, f.Line, "the whole file")
+			pragma.doubt("the trace does not hold its text, so any pragma in it is unread")
+			pragmas, seen[f.File] = append(pragmas, *pragma.settled()), true
+		}
+	}
+	return pragmas
 }
 
 var unqualified = regexp.MustCompile(`(\w+)(?:[<(].*)?$`)

@@ -3,6 +3,7 @@ package audit
 // This file decides whether atomic, critical or ordered keeps the two ends of a conflict apart.
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/headroom/headroom/core/trace"
@@ -87,7 +88,7 @@ func (j *loopJudge) synchronized(c conflict) bool {
 	}
 	if common(ends) {
 		// The run shows only neighbouring accesses, so a guarded one can hide a conflict with a bare one.
-		if !common(append(named, ends...)) {
+		if !common(slices.Concat(named, ends, j.calleeAccesses(c))) {
 			j.suspect(c, "these lines exclude each other, but the loop names it outside them too")
 		}
 		return true
@@ -97,6 +98,21 @@ func (j *loopJudge) synchronized(c conflict) bool {
 		return true
 	}
 	return false
+}
+
+// calleeAccesses lists the lines of the functions that the region calls on which a static variable is named.
+func (j *loopJudge) calleeAccesses(c conflict) (places []trace.Position) {
+	for _, name := range slices.Sorted(maps.Keys(j.named)) {
+		for _, callee := range j.functions[name] {
+			for line := callee.lines.first; c.static && line <= callee.lines.last; line++ {
+				at := trace.Position{File: callee.source.file, Line: line}
+				if slices.ContainsFunc(j.sites[at], func(s *trace.Site) bool { return s.Static && s.Variable == c.Variable }) {
+					places = append(places, at)
+				}
+			}
+		}
+	}
+	return places
 }
 
 func (j *loopJudge) callsUnderLock(tokens []token, seen map[string]bool) bool {

@@ -23,6 +23,8 @@ type conflict struct {
 	// need is the variable's, and operator is set within a reduction.
 	need     trace.Clause
 	operator trace.Operator
+	// readsOld says that the loop also reads what the variable held before it.
+	readsOld bool
 	// distance is the least, or 0 if that is unknown.
 	distance uint64
 }
@@ -35,12 +37,14 @@ type loopJudge struct {
 	binding  []*directive
 	orphan   bool
 	counters []string
+	// named holds every name in the region and in what it calls.
+	named map[string]bool
 	// blind, if not empty, is why no conflict can be called a race.
 	blind string
 }
 
 func (a *auditor) loop(d *directive, pragma *Pragma) {
-	j := loopJudge{auditor: a, d: d, pragma: pragma}
+	j := loopJudge{auditor: a, d: d, pragma: pragma, named: map[string]bool{}}
 	j.bind()
 	nest := j.nest()
 	if len(nest) == 0 {
@@ -131,7 +135,7 @@ func (j *loopJudge) checkDirective() {
 	if function := j.functionAt(j.d.source, j.d.line); j.orphan && function.source != nil {
 		lines = function.lines
 	}
-	j.blind = cmp.Or(j.blindSpot(j.d.source, lines, map[string]bool{}), j.blind)
+	j.blind = cmp.Or(j.blindSpot(j.d.source, lines, j.named), j.blind)
 	for _, d := range slices.Concat(j.binding, j.d.source.inside(j.d)) {
 		if d.unsure {
 			j.blind = fmt.Sprintf("an #if decides whether the pragma at line %d is compiled", d.line)
@@ -164,40 +168,56 @@ func (j *loopJudge) checkRun(nest []analysis.Loop) {
 }
 
 func (j *loopJudge) conflicts(loop *analysis.Loop) (found []conflict) {
-	needs, seen := map[string]trace.Clause{}, map[string]bool{}
-	temporaries := slices.Clone(j.profile.Program.Loops[loop.ID].Needs)
-	for _, need := range loop.Needs {
-		needs[need.Variable] = need.Clause
-	}
+	seen := map[string]bool{}
 	for _, d := range loop.Dependences {
 		c := conflict{
 			Race: Race{Cause: Carried, Kind: d.Kind, Variable: d.Variable, From: d.Found.Source, To: d.Found.Sink},
-			root: rootOf(d.Variable), direct: d.Register, register: d.Register, need: needs[d.Variable], operator: d.Reduction,
+			root: rootOf(d.Variable), direct: d.Register, register: d.Register, operator: d.Reduction,
 		}
+		c.takeNeeds(loop.Needs)
 		if d.MinDistance != nil {
 			c.distance = *d.MinDistance
 		}
+		// A pointer and its elements have one name, so only the accesses themselves tell them apart.
+		throughPointer := slices.ContainsFunc(d.Found.Sinks(), func(id uint32) bool {
+			sink := j.profile.Program.SeenFrom(loop.ID, id)
+			return sink.Variable == d.Variable && !sink.Object
+		})
 		for _, site := range slices.Concat(j.sites[c.From], j.sites[c.To]) {
-			if site.Variable == d.Variable && site.Object {
+			if site.Variable == d.Variable && site.Object && !throughPointer {
 				c.direct, c.static = true, c.static || site.Static
 			}
 		}
-		found, seen[d.Variable] = append(found, c), true
+		found, seen[d.Variable] = append(found, c), seen[d.Variable] || c.direct
 	}
-	for _, need := range temporaries {
+	for _, need := range j.profile.Program.Loops[loop.ID].Needs {
 		if !seen[need.Variable] && loop.Verdict != depend.Unknown {
-			found = append(found, j.temporary(need, loop)...)
+			found, seen[need.Variable] = append(found, j.temporary(need, loop)...), true
 		}
 	}
 	return found
+}
+
+// takeNeeds picks the need that explains the conflict, since the elements of an array may have several.
+func (c *conflict) takeNeeds(needs []trace.Need) {
+	for _, need := range needs {
+		switch {
+		case need.Variable != c.Variable:
+		case need.Clause == trace.FirstPrivate:
+			c.readsOld, c.need = true, cmp.Or(c.need, trace.Private)
+		case c.need == "" || c.need == trace.Private || (need.Clause == trace.Reduction) == (c.operator != ""):
+			c.need = need.Clause
+		}
+	}
 }
 
 // temporary finds in the text where a register is assigned and then used, since the run records neither.
 func (j *loopJudge) temporary(need trace.Need, loop *analysis.Loop) []conflict {
 	c := conflict{
 		Race: Race{Cause: SharedTemporary, Kind: trace.Output, Variable: need.Variable, From: j.d.at(loop.Line), To: j.d.at(loop.Line)},
-		root: rootOf(need.Variable), direct: true, register: true, need: need.Clause, operator: need.Operator, distance: 1,
+		root: rootOf(need.Variable), direct: true, register: true, operator: need.Operator, distance: 1,
 	}
+	c.takeNeeds(j.profile.Program.Loops[loop.ID].Needs)
 	lines := j.linesNaming(c.root)
 	ran := slices.DeleteFunc(slices.Clone(lines), func(line int) bool { return slices.Contains(loop.NeverRan, line) })
 	if len(ran) > 0 {
@@ -211,10 +231,13 @@ func (j *loopJudge) temporary(need trace.Need, loop *analysis.Loop) []conflict {
 	return []conflict{c}
 }
 
+// linesNaming passes over the variables of the same name that the loop declares.
 func (j *loopJudge) linesNaming(name string) (lines []int) {
 	tokens := j.d.tokens()
 	for _, i := range mentions(tokens, name) {
-		lines = append(lines, tokens[i].line)
+		if d := j.d.source.declarationOf(name, tokens[i].line); d == nil || d.static || !j.d.body.has(d.scope.first) {
+			lines = append(lines, tokens[i].line)
+		}
 	}
 	return slices.Compact(lines)
 }
@@ -226,7 +249,7 @@ func (c conflict) race() Race {
 
 func (j *loopJudge) report(c conflict, cause Cause, cure string) {
 	if c.Cause, c.Cure = cause, cure; j.blind != "" {
-		j.suspect(c, "that may or may not keep them apart")
+		j.suspect(c, "a race, unless that keeps them apart")
 	} else {
 		j.pragma.Races = append(j.pragma.Races, c.race())
 	}

@@ -3,8 +3,11 @@ package audit
 // This file decides whether data-sharing rules cover a conflict.
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
+	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -54,7 +57,9 @@ func (j *loopJudge) privacyOf(name string, line int, static bool) (privacy, bool
 
 func (j *loopJudge) judge(c conflict) {
 	line := j.d.body.first
-	if j.d.governs(c.To) {
+	if c.register { // it is declared outside the loop, whatever hides its name inside
+		line = j.d.line
+	} else if j.d.governs(c.To) {
 		line = c.To.Line
 	} else if j.d.governs(c.From) {
 		line = c.From.Line
@@ -68,45 +73,66 @@ func (j *loopJudge) judge(c conflict) {
 	case private && (c.direct || p.section || j.owns(p, c)):
 		j.judgePrivate(c, p)
 	case j.privateInside(c) || j.withinSafeLength(c) || j.synchronized(c):
-	case isStream(c.Variable):
+	case j.isStream(c):
 		j.suspect(c, "the library locks the stream, but the order of its data will vary")
 	case !c.direct && j.mayBePrivate(c, inCallee, line):
 		j.suspect(c, "it is reached through a pointer, which may lead to the thread's own data")
 	case j.simdOnly() && !c.register && !inCallee && c.From.Line < c.To.Line && c.need != trace.Private:
 		j.suspect(c, "simd may keep a dependence that runs forward in the text")
-	case c.Cause == SharedTemporary && (c.need == trace.ConditionalLast || c.need == trace.Reduction):
+	case c.Cause == SharedTemporary && (c.need == trace.ConditionalLast || c.need == trace.Reduction) && !slices.Contains(j.d.counters(math.MaxInt), c.root):
 		j.suspect(c, "only some iterations assign it, and it is a race if two do")
 	default:
 		j.reportShared(c, inCallee)
 	}
 }
 
-func isStream(variable string) bool {
-	return isAny(variable, "stdout", "stderr", "stdin", "std::cout", "std::cerr")
+var streamCall = regexp.MustCompile(`\b(?:v?fprintf|fscanf|fflush) \( (\w+)|\b(?:fputs|f?putc|f?getc|fgets|fwrite|fread) \([^;]*?(\w+) \) ;`)
+
+func (j *loopJudge) isStream(c conflict) bool {
+	if s := j.sources[c.To.File]; s != nil && !c.direct {
+		if call := streamCall.FindStringSubmatch(s.statement(c.To.Line)); call != nil && call[1]+call[2] == c.root {
+			return true
+		}
+	}
+	return isAny(c.Variable, "stdout", "stderr", "stdin", "std::cout", "std::cerr", "Fortran I/O", "the file system")
 }
 
 func (j *loopJudge) reportShared(c conflict, inCallee bool) {
-	cause, cure := Carried, ""
-	reachable := c.direct && !j.namedByCallee(c, j.d) && !inCallee && c.Variable == c.root
-	switch c.need {
-	case trace.Private, trace.LastPrivate, trace.ConditionalLast:
-		if cause = SharedTemporary; reachable && c.need == trace.ConditionalLast {
-			cure = "lastprivate(conditional: " + c.root + ")"
-		} else if reachable {
-			cure = fmt.Sprintf("%s(%s)", c.need, c.root)
-		} else if c.static && c.need == trace.Private {
-			cure = "threadprivate(" + c.root + ")"
-		}
-	case trace.Linear:
-		cure = "linear(" + c.root + ")"
-	case trace.Reduction:
-		if reachable && c.operator != "" {
-			cure = fmt.Sprintf("reduction(%s: %s)", c.operator, c.root)
-		} else if isAny(string(c.operator), "+", "*", "&", "|", "^") {
-			cure = "atomic"
-		}
+	declared := j.d.source.declarationOf(c.root, c.To.Line)
+	staticInLoop := c.static && declared != nil && j.d.body.has(declared.scope.first)
+	cause := Carried
+	if c.need == trace.Private || c.need == trace.LastPrivate || c.need == trace.ConditionalLast {
+		cause = SharedTemporary
 	}
-	j.report(c, cause, cure)
+	j.report(c, cause, j.cure(c, c.direct && c.Variable == c.root && !inCallee && !staticInLoop && !j.namedByCallee(c, j.d)))
+}
+
+// cure names what would cover the conflict. Reachable says that a clause on the loop reaches all its accesses.
+func (j *loopJudge) cure(c conflict, reachable bool) string {
+	first := ""
+	if c.readsOld {
+		first = "firstprivate(" + c.root + ")"
+	}
+	switch {
+	case c.need == trace.Reduction && reachable && c.operator != "" && !j.isElement(c):
+		return fmt.Sprintf("reduction(%s: %s)", c.operator, c.root)
+	case c.need == trace.Reduction && isAny(string(c.operator), "+", "*", "&", "|", "^"):
+		return "atomic"
+	case c.need == trace.Private && !reachable && c.static && !c.readsOld:
+		return "threadprivate(" + c.root + ")"
+	case !reachable:
+	case c.need == trace.Private || c.need == trace.Linear:
+		return cmp.Or(first, fmt.Sprintf("%s(%s)", c.need, c.root))
+	case c.need == trace.LastPrivate:
+		return strings.TrimSpace(first + " lastprivate(" + c.root + ")")
+	case c.need == trace.ConditionalLast:
+		return strings.TrimSpace(first + " lastprivate(conditional: " + c.root + ")")
+	}
+	return ""
+}
+
+func (j *loopJudge) isElement(c conflict) bool {
+	return slices.ContainsFunc(j.sites[c.To], func(s *trace.Site) bool { return s.Variable == c.Variable && s.Element })
 }
 
 // owns reports whether the data is a block that a private pointer or container allocated and still holds.
@@ -140,7 +166,7 @@ var operators = map[string][]trace.Operator{
 func (j *loopJudge) judgePrivate(c conflict, p privacy) {
 	switch {
 	case p.by != nil && j.namedByCallee(c, p.by):
-		j.report(c, OutOfReach, "threadprivate("+c.root+")")
+		j.report(c, OutOfReach, j.cure(c, false))
 	case p.by != nil && p.clause != asLocal && j.aliased(c):
 		j.suspect(c, "a pointer reaches it too, and may lead to the original and not the thread's copy")
 	case p.clause == asCounter || p.clause == "linear" && (c.need == trace.Linear || !c.register):
@@ -148,6 +174,8 @@ func (j *loopJudge) judgePrivate(c conflict, p privacy) {
 		j.judgeReduction(c, p)
 	case c.Kind == trace.Flow || c.need == trace.CopyOfOld && p.clause == "private":
 		j.judgePrivateFlow(c, p)
+	case c.readsOld && p.clause == "private":
+		j.suspect(c, "the loop may read what it held before, which private does not copy")
 	case p.by == j.d && p.clause != "lastprivate" && p.clause != asLocal && c.register && c.need != trace.Private:
 		j.suspect(c, "the code after the loop may read it, and "+p.clause+" does not keep the last value")
 	}
@@ -215,7 +243,7 @@ func (j *loopJudge) mayBePrivate(c conflict, inCallee bool, line int) bool {
 	if j.orphan || slices.Contains(j.perThread, c.root) {
 		return true
 	}
-	if p, private := j.privacyOf(c.root, line, false); !inCallee && c.root != "" && !strings.Contains(c.Variable, "()") && (!private || p.clause == "firstprivate" && isPlainPointer(p, c)) {
+	if p, private := j.privacyOf(c.root, line, false); !inCallee && c.root != "" && !strings.Contains(c.Variable, "()") && (!private || p.clause == "firstprivate" && !j.d.source.hasReferences()) {
 		return false
 	}
 	tokens, names := j.d.tokens(), map[string]int{}
@@ -231,12 +259,10 @@ func (j *loopJudge) mayBePrivate(c conflict, inCallee bool, line int) bool {
 			return false
 		}
 		region := j.outermost().tokens()
-		return p.declared == nil || !p.declared.scalar || strings.HasSuffix(j.d.source.file, "pp") ||
+		return p.declared == nil || !p.declared.scalar || j.d.source.hasReferences() ||
 			slices.ContainsFunc(mentions(region, name), func(i int) bool { return textAt(region, i-1) == "&" })
 	})
 }
 
-// isPlainPointer tells a copied pointer, whose target stays shared, from a copied container.
-func isPlainPointer(p privacy, c conflict) bool {
-	return strings.HasSuffix(c.To.File, ".c") || p.declared == nil
-}
+// hasReferences holds where a call can take a variable itself without an &, and a copy can hold storage of its own.
+func (s *source) hasReferences() bool { return !strings.HasSuffix(s.file, ".c") }

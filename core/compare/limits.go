@@ -18,6 +18,8 @@ type Limits struct {
 	NoWorse bool
 	// MoreTicks and LessSpeedup are percentages of the whole first run, or nil for no limit.
 	MoreTicks, LessSpeedup *float64
+	// Partial says that the user asked for only part of each run.
+	Partial bool
 }
 
 // A Requirement is that a loop of the first program has a verdict, or a better one, in the second.
@@ -50,7 +52,7 @@ func (l *Limits) Broken(c *Comparison) []string {
 	broken := []string{}
 	fail := func(format string, values ...any) { broken = append(broken, fmt.Sprintf(format, values...)) }
 	for _, run := range []Run{c.Before, c.After} {
-		if l.Any() && (run.Failure != "" || len(run.Untraced) > 0) {
+		if l.Any() && (run.Failure != "" || len(run.Untraced) > 0 && !l.Partial) {
 			fail("%s failed or was not all traced, so the comparison proves nothing", run.Program)
 		}
 	}

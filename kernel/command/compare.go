@@ -85,6 +85,7 @@ func setUpCompare(flags *pflag.FlagSet) Action {
 			runs[i] = compare.NewRun(names[i], profile, subject.Outcome)
 		}
 		c := compare.Compare(runs[0], runs[1])
+		limits.Partial = call.program.within != ""
 		broken := limits.Broken(c)
 		result := &Result{JSON: compareJSON{trace.ModelNames[model], c, broken}}
 		if len(broken) > 1 {
@@ -167,5 +168,7 @@ func (p *programFlags) amend(text string, args []string) ([]string, error) {
 	p.stdin, p.stdout = cmp.Or(own.stdin, p.stdin), own.stdout
 	p.includes, p.defines, p.cflags = slices.Concat(p.includes, own.includes), slices.Concat(p.defines, own.defines), slices.Concat(p.cflags, own.cflags)
 	p.libraries, p.libraryFolders = slices.Concat(p.libraries, own.libraries), slices.Concat(p.libraryFolders, own.libraryFolders)
+	p.passes, p.plugins = slices.Concat(p.passes, own.passes), slices.Concat(p.plugins, own.plugins)
+	p.within, p.invocations = cmp.Or(own.within, p.within), cmp.Or(own.invocations, p.invocations)
 	return args, nil
 }
