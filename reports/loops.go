@@ -5,6 +5,7 @@ package reports
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -26,6 +27,13 @@ const (
 // Loops is the answer of the loops command.
 func Loops(p *analysis.Profile, loops []analysis.Loop, brief bool) *doc.Document {
 	d := doc.New("Loops of " + p.Program.Name)
+	if len(p.Program.Unlisted) > 0 {
+		var places []string
+		for _, at := range p.Program.Unlisted {
+			places = append(places, at.String())
+		}
+		d.Add(doc.Note(doc.Plain("Not listed, as a jump enters them in the middle: the loops at ").With(codeList(places)...).Plain(". They count as sequential.")))
+	}
 	if len(loops) == 0 {
 		d.Add(doc.Plainf("No loop ran, in %s ticks.", integer(p.Census.Ticks)), LoopTable(nil, false))
 		return d
@@ -141,7 +149,7 @@ func Variable(name string) doc.Text {
 
 // Between links the two ends of a dependence to their lines.
 func Between(source, sink trace.Position, file string) doc.Text {
-	from, to := source.String(), sink.String()
+	from, to := filepath.Base(source.String()), filepath.Base(sink.String())
 	if source.File == file && sink.File == file {
 		from, to = fmt.Sprintf("line %d", source.Line), strconv.Itoa(sink.Line)
 	}

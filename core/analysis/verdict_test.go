@@ -166,6 +166,19 @@ int main(int argc, char **argv) {
 	}
 }
 
+func TestALoopEnteredInTheMiddleIsNamed(t *testing.T) {
+	p := tracertest.Subject(t, `int a[9];
+int main(int argc, char **argv) {
+  int i = 0;
+  if (argc > 1) goto middle;
+  for (; i < 9; i++) { a[i] = 1; middle: a[i]++; }
+  for (i = 0; i < 9; i++) a[i] = 0;
+}`).Program
+	if len(p.Unlisted) != 1 || p.Unlisted[0].Line != 5 || len(p.Loops) != 1 {
+		t.Errorf("unlisted are %v, and listed %+v", p.Unlisted, p.Loops)
+	}
+}
+
 // A nested loop's speedup is its own: waits for the loop around it are left out.
 func TestSpeedupOfANestedLoop(t *testing.T) {
 	subject := tracertest.Subject(t, `double a[50][50];

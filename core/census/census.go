@@ -265,6 +265,16 @@ func (c *Census) Within(loop uint32) map[uint32]bool {
 	return within
 }
 
+// Recurses reports whether a loop began inside itself, given the loops Within it.
+func (c *Census) Recurses(loop uint32, within map[uint32]bool) bool {
+	for inner := range within {
+		if c.Loops[inner].inner[loop] {
+			return true
+		}
+	}
+	return false
+}
+
 // Unmodelled names the unknown functions that some loops called.
 func (c *Census) Unmodelled(loops map[uint32]bool) []string {
 	names := map[string]bool{}

@@ -108,11 +108,16 @@ func (j *judge) reuseNeed(loop uint32, within map[uint32]bool, variable string, 
 // readsOldValues reports whether the loop reads some part of a variable that it has not written.
 func (j *judge) readsOldValues(loop uint32, within map[uint32]bool, variable string, about []*Dependence) bool {
 	info := &j.program.Loops[loop]
+	if !slices.ContainsFunc(about, func(d *Dependence) bool { return j.program.Sites[d.links[0].sink].Element }) {
+		return false // a scalar whose old value is read needs a copy
+	}
+	// In a recursion, the write may be an outer invocation's.
+	recurses := j.census.Recurses(loop, within)
 	return slices.ContainsFunc(j.readsIn[variable], func(read link) bool {
 		at := j.program.Sites[read.sink].Position
 		inLoop := at.File == info.File && info.Line <= at.Line && at.Line <= info.LastLine ||
 			slices.ContainsFunc(about, func(d *Dependence) bool { return d.Kind == trace.Anti && d.Source == at })
-		return inLoop && (read.label == 0 || !within[read.label.loop()])
+		return inLoop && (recurses || read.label == 0 || !within[read.label.loop()])
 	})
 }
 

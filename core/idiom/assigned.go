@@ -23,7 +23,7 @@ func RegisterName(v *ir.Value) string {
 	if v.Variable == nil || v.Variable.Addressed {
 		return ""
 	}
-	return v.Variable.Name(0)
+	return v.Variable.Name()
 }
 
 // throughPhis adds every phi, within a loop if one is given, that the values reach through phis alone.

@@ -257,7 +257,12 @@ func (c *chain) memoryUpdate(store *ir.Value) (Update, bool) {
 	if store.Block.Loop != c.seed.Block.Loop || store.OperandTypes[0] != c.seed.Type {
 		return update, false
 	}
-	if len(c.positions()) == 0 {
+	// What a parameter points to is one place only within this call.
+	viaParameter := slices.ContainsFunc(c.positionStores(), func(position *ir.Value) bool {
+		object := position.Operands[1].Object()
+		return object != c.address.Object() && object.Op != ir.OpGlobal && object.Op != "alloca"
+	})
+	if len(c.positions()) == 0 && !viaParameter {
 		return update, true
 	}
 	for loop := store.Block.Loop; loop != nil && !c.leaksIn(loop); loop = loop.Parent {

@@ -39,7 +39,7 @@ func changes(at quantity, size int) []effect {
 func cxx(t table) {
 	const nodeBytes, linkBytes = 32, 16
 	stream := updates(arg(0))
-	t.family("_ZNSolsE _ZNSo9_M_insert _ZNSo3putE _ZNSo5flushE _ZSt4endl _ZSt5flush _ZNSi3getEv _ZNSi4peekEv _ZNSi6ignoreE", 200, stream)
+	t.family("_ZNSolsE _ZNSo9_M_insert _ZNSo3putE _ZNSo5flushE _ZSt4endl _ZSt5flush _ZNSi3getEv _ZNSi4peekEv _ZNSi6ignoreE _ZNSt9basic_iosIcSt11char_traitsIcEE5clearE", 200, stream)
 	t.family("_ZSt16__ostream_insert _ZNSo5writeE", 30, reads(arg(1), arg(2)), stream)
 	t.family("_ZNSi4readE", 30, writes(arg(1), arg(2)), stream)
 	for suffix, size := range map[string]int{"b": 1, "s": 2, "t": 2, "i": 4, "j": 4, "f": 4, "l": 8, "m": 8, "x": 8, "y": 8, "d": 8} {
@@ -89,7 +89,7 @@ func stdString(t table) {
 	t.family(member+"9_M_createE", 30, renews(result, plus(pointerAt(arg(1)), bytes(1))))
 	t.family(constMember+"4findEc "+constMember+"5rfindEc", 10, readsAll(this)...)
 	t.family(constMember+"7compareEPKc", 10, append(readsAll(this), readsString(1))...)
-	t.family(constMember+"4findEPKcmm", 20, append(readsAll(this), reads(arg(1), arg(3)))...)
+	t.family(strings.Join([]string{"", "4findEPKcmm ", "5rfindEPKcmm ", "13find_first_ofEPKcmm ", "12find_last_ofEPKcmm ", "17find_first_not_ofEPKcmm ", "16find_last_not_ofEPKcmm"}, constMember), 20, append(readsAll(this), reads(arg(1), arg(3)))...)
 	t.family("_ZStrsIcSt11char_traitsIcESaIcEERSt13basic_istream _ZSt7getlineIc", 200,
 		slices.Concat([]effect{mayMove(arg(1), whole(arg(1)))}, changes(arg(1), 16), []effect{writes(pointerAt(arg(1)), whole(arg(1))), updates(arg(0))})...)
 }

@@ -76,6 +76,7 @@ func arithmetic(t table) {
 
 	t.add("rand random srand srandom", 30, updates(hidden("rand() state")))
 	t.add("drand48 lrand48 mrand48 srand48", 40, updates(hidden("drand48() state")))
+	t.add("arc4random arc4random_uniform", 40, updates(hidden("arc4random() state")))
 	t.add("rand_r", 30, reads(arg(0), bytes(4)), writes(arg(0), bytes(4)))
 	t.add("erand48 nrand48 jrand48", 40, reads(arg(0), bytes(6)), writes(arg(0), bytes(6)))
 }
@@ -195,6 +196,8 @@ func system(t table) {
 	t.add("close lseek fsync fdopen tmpfile", 500, files)
 	t.add("read pread", 500, writes(arg(1), result), files)
 	t.add("write pwrite", 500, reads(arg(1), result), files)
+	t.add("dprintf", 700, prints(1), files)
+	t.add("vdprintf", 700, printsList(1), files)
 	t.add("getenv", 50, readsString(0))
 	t.add("clock difftime getpid getuid isatty sysconf getpagesize strerror sleep usleep atexit __cxa_atexit", 50)
 	t.add("time", 50, writes(arg(0), bytes(8)))

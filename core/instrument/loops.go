@@ -27,6 +27,11 @@ type loopKey struct {
 }
 
 func (p *planner) describeLoops() {
+	for _, at := range p.f.EnteredInTheMiddle() {
+		if place := (trace.Position{File: at.Scope.File(), Line: at.Line}); !slices.Contains(p.program.Unlisted, place) {
+			p.program.Unlisted = append(p.program.Unlisted, place)
+		}
+	}
 	p.describeRounding()
 	for _, loop := range p.f.Loops {
 		first, last := loop.Extent()

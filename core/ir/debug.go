@@ -5,6 +5,7 @@ package ir
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -198,6 +199,22 @@ func (l *Loop) Extent() (first, last Location) {
 		}
 	}
 	return first, last
+}
+
+// EnteredInTheMiddle places the loop statements whose blocks form a cycle that is no natural loop.
+func (f *Function) EnteredInTheMiddle() (starts []Location) {
+	irreducible := slices.ContainsFunc(f.Reachable, func(b *Block) bool {
+		return slices.ContainsFunc(b.Succs, func(s *Block) bool { return s.Order <= b.Order && !s.Dominates(b) })
+	})
+	for _, b := range f.Reachable {
+		if !irreducible || b.Loop != nil && slices.Contains(b.Loop.Latches, b) {
+			continue
+		}
+		if start, _ := (&Loop{Latches: []*Block{b}}).Extent(); start.Line != 0 && !start.Scope.InLibrary() {
+			starts = append(starts, start)
+		}
+	}
+	return starts
 }
 
 // A Variable is a variable of the source, or one piece of one.

@@ -58,7 +58,7 @@ func TestParse(t *testing.T) {
 	if len(f.Loops) != 2 || inner.Loop.Parent != f.Loops[0] || len(f.Loops[0].Blocks) != 3 || f.Blocks[4].Loop != nil || len(inner.Edges) != 3 || len(inner.Preds) != 2 {
 		t.Errorf("the loops are %+v", f.Loops)
 	}
-	if at := inner.Instrs[0].Location(); at.Line != 7 || at.Scope.File() != "café.c" || f.Blocks[1].Instrs[0].Variable.Name(4) != "count" {
+	if at := inner.Instrs[0].Location(); at.Line != 7 || at.Scope.File() != "café.c" || f.Blocks[1].Instrs[0].Variable.Name() != "count" {
 		t.Errorf("the location is %+v", at)
 	}
 	if offset := m.ConstantOffset(inner.Instrs[1]); m.StrideOf("%pair") != 24 || offset != 2*24+16+2 || inner.Instrs[2].Operands[0] != inner.Instrs[1] {

@@ -15,7 +15,7 @@ const inlineBudget = 150
 
 // InLibrary reports whether a scope or a declaration lies in the standard library's headers.
 func (n *Node) InLibrary() bool {
-	file := n.File()
+	file := n.Node("file").Field("filename")
 	return strings.Contains(file, "/c++/") && strings.Contains(file, "/include/")
 }
 

@@ -2,7 +2,10 @@ package ir
 
 // This file follows debug types, to name the part of an object that an offset reaches.
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+)
 
 // Bare looks through typedefs and qualifiers.
 func (n *Node) Bare() *Node {
@@ -99,9 +102,13 @@ func (n *Node) memberAt(offset, size int64) (found *Node) {
 	return found
 }
 
-// Name gives a register variable's name, with the member if it is a piece.
-func (v *Variable) Name(size int64) string {
-	return v.Field("name") + v.Node.Node("type").PartAt(v.Offset, size, true).Path
+// Name gives a register variable's name, with the member or element if it is a piece.
+func (v *Variable) Name() string {
+	part := v.Node.Node("type").PartAt(v.Offset, 0, true)
+	if part.InArray && !part.InLibrary && part.Path == "" && part.Type.Bytes() > 0 {
+		return fmt.Sprintf("%s[%d]", v.Field("name"), v.Offset/part.Type.Bytes())
+	}
+	return v.Field("name") + part.Path
 }
 
 // PassesConst reports whether a call's callee is declared to take a pointer to const there.

@@ -79,7 +79,9 @@ func unquote(text string) string {
 	if !strings.HasPrefix(text, `"`) {
 		return text
 	}
-	text = inner(text)
+	if text = inner(text); !strings.Contains(text, `\`) {
+		return text
+	}
 	var decoded []byte
 	for i := 0; i < len(text); i++ {
 		c := text[i]

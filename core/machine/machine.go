@@ -77,6 +77,9 @@ func Parse(source string, text []byte) (*Machine, error) {
 	if err := decoder.Decode(&d); err != nil {
 		return nil, positioned(source, err)
 	}
+	if d.Latency == nil && d.Summary == "" {
+		return nil, fmt.Errorf("%s describes no machine; add a [latency] table, with lines such as load = 2", source)
+	}
 	if d.Format != formatVersion {
 		return nil, fmt.Errorf("%s: format %d is not the one this headroom reads (%d); upgrade headroom", source, d.Format, formatVersion)
 	}

@@ -27,12 +27,13 @@ func TestFileAsWindowsSavesIt(t *testing.T) {
 
 func TestMistakesAreNamed(t *testing.T) {
 	for text, want := range map[string]string{
-		"[latency]\nlaod = 2":        `no key "laod"; did you mean load?`,
-		"name = 'm'\n[latancy]":      `m.toml:2: unknown key "latancy"; did you mean latency?`,
-		"[latency]\nload = -1":       "m.toml:2:",
-		"[latency]\nload = 99999999": "above the limit",
-		"word_bytes = 0":             "word_bytes must be",
-		"format = 2":                 "upgrade headroom",
+		"[latency]\nlaod = 2":                 `no key "laod"; did you mean load?`,
+		"name = 'm'\n[latancy]":               `m.toml:2: unknown key "latancy"; did you mean latency?`,
+		"[latency]\nload = -1":                "m.toml:2:",
+		"[latency]\nload = 99999999":          "above the limit",
+		"":                                    "describes no machine",
+		"word_bytes = 0\n[latency]\nload = 1": "word_bytes must be",
+		"format = 2\nsummary = 'later'":       "upgrade headroom",
 	} {
 		if _, err := Parse("m.toml", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %s", text, err, want)

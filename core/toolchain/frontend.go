@@ -3,11 +3,13 @@ package toolchain
 // This file turns a source file into the IR that headroom works on.
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -55,6 +57,7 @@ func (t *Toolchain) FrontEnd(ctx context.Context, folder, source string, flags [
 		return unit, err
 	}
 	if flags = withoutOpenMP(flags); IsFortran(source) {
+		unit.Inputs = withIncludes(folder, source, flags)
 		unit.IR, err = t.fortran(ctx, folder, source, flags, scratch)
 		return unit, err
 	}
@@ -91,6 +94,37 @@ func (t *Toolchain) fortran(ctx context.Context, folder, source string, flags []
 		}
 	}
 	return Run(ctx, folder, "", t.Flang, append(kept, "-S", "-emit-llvm", "-g", "-O0", "-ffp-contract=off", "-module-dir", scratch, "-o", "-", source)...)
+}
+
+var includeLine = regexp.MustCompile(`(?im)^[ \t]*#?[ \t]*include[ \t]*["'<]([^"'>\n]+)`)
+
+// withIncludes lists a Fortran source and every file that it may include, since flang writes no make rule.
+func withIncludes(folder, source string, flags []string) []string {
+	places := []string{filepath.Dir(source), "."}
+	for i, flag := range flags {
+		if place, ok := strings.CutPrefix(flag, "-I"); ok {
+			places = append(places, cmp.Or(place, flags[min(i+1, len(flags)-1)]))
+		}
+	}
+	inFolder := func(path string) string {
+		if filepath.IsAbs(path) {
+			return path
+		}
+		return filepath.Join(folder, path)
+	}
+	files := []string{source}
+	for i := 0; i < len(files); i++ {
+		text, _ := os.ReadFile(inFolder(files[i])) // flang reports a file that it cannot read
+		for _, match := range includeLine.FindAllStringSubmatch(string(text), -1) {
+			for _, place := range append(slices.Clip(places), "") {
+				path := filepath.Join(place, match[1])
+				if _, err := os.Stat(inFolder(path)); err == nil && !slices.Contains(files, path) {
+					files = append(files, path)
+				}
+			}
+		}
+	}
+	return files
 }
 
 // IsFortran reports whether a source is, by its name. Such sources must be compiled in order, with one scratch folder.

@@ -16,6 +16,8 @@ type Program struct {
 	Sources   []SourceFile `json:"sources"`
 	// Rounded are the lines of floating-point sums and products, whose order matters.
 	Rounded []Position `json:"rounded,omitempty"`
+	// Unlisted places the source's loops that a jump enters in the middle, and that so count as plain code.
+	Unlisted []Position `json:"unlisted,omitempty"`
 	// Callers lists, for functions of the standard library, the user's calls that lead to them.
 	Callers [][]Site `json:"callers,omitempty"`
 	// Handwritten marks a text trace, which knows nothing of source code.

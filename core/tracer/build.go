@@ -4,12 +4,14 @@
 package tracer
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
@@ -53,6 +55,8 @@ func (e *Executable) Close() error { return os.RemoveAll(e.folder) }
 
 func (e *Executable) path() string { return filepath.Join(e.folder, "program") }
 
+var lacksMain = regexp.MustCompile("undefined (reference to .|symbol: )main\\b")
+
 // Build compiles, instruments and links a program.
 func Build(ctx context.Context, tools *toolchain.Toolchain, recipe Recipe) (*Executable, error) {
 	folder, err := os.MkdirTemp("", "headroom-")
@@ -63,6 +67,9 @@ func Build(ctx context.Context, tools *toolchain.Toolchain, recipe Recipe) (*Exe
 	if err := e.build(ctx, tools, recipe); err != nil {
 		if failure, ok := errors.AsType[*toolchain.Failure](err); ok { // the folder's name differs from run to run
 			failure.Message = strings.ReplaceAll(failure.Message, folder+string(filepath.Separator), "")
+			if lacksMain.MatchString(failure.Message) {
+				failure.Message = "the program has no main; name the file that has it too, or write a main that calls this code\n" + failure.Message
+			}
 		}
 		_ = e.Close() // the build's error says more
 		return nil, err
@@ -160,7 +167,11 @@ func (e *Executable) writeTexts(recipe Recipe) (sources, flags []string, err err
 	return sources, flags, nil
 }
 
-// keepSources puts the text of each file that has a loop or an access into the
+func isSystemFile(path string) bool {
+	return strings.HasPrefix(path, "/usr/") || strings.Contains(path, "/c++/")
+}
+
+// keepSources puts the text of each file that has code or OpenMP pragmas into the
 // program, so that a saved trace can show it. System headers are left out.
 func (e *Executable) keepSources(recipe Recipe) {
 	files := map[string]bool{}
@@ -170,9 +181,19 @@ func (e *Executable) keepSources(recipe Recipe) {
 	for _, site := range e.Program.Sites {
 		files[site.File] = true
 	}
+	for _, function := range e.Program.Functions {
+		files[function.File] = true
+	}
+	for _, input := range e.Inputs {
+		if !isSystemFile(input) && !files[input] {
+			if text, _ := os.ReadFile(input); bytes.Contains(text, []byte("omp ")) { // a header that cannot be read has no pragma to audit
+				files[input] = true
+			}
+		}
+	}
 	for _, file := range slices.Sorted(maps.Keys(files)) {
 		text, known := recipe.Texts[file]
-		if !known && (!strings.HasPrefix(file, "/usr/") && !strings.Contains(file, "/c++/") || slices.Contains(recipe.Files, file)) {
+		if !known && (!isSystemFile(file) || slices.Contains(recipe.Files, file)) {
 			content, err := os.ReadFile(file)
 			text, known = string(content), err == nil
 		}

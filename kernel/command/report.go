@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/headroom/headroom/core/analysis"
+	"github.com/headroom/headroom/core/audit"
 	"github.com/headroom/headroom/core/trace"
 	"github.com/headroom/headroom/reports"
 	"github.com/headroom/headroom/reports/doc"
@@ -73,6 +74,7 @@ func newReportJSON(v *analysis.Survey, outcome trace.Outcome) reportJSON {
 	report := reportJSON{
 		loopsJSON: loopsJSON{
 			Program: p.Program.Name, Model: trace.ModelNames[p.Model], Sequential: p.Census.Ticks, Speedup: p.Doacross.Speedup(), Outcome: outcome, Loops: v.Loops,
+			OpenMP: audit.Audit(p, outcome),
 		},
 		Coverage: v.Coverage(), Scenarios: v.Scenarios, Processors: v.Processors, Chosen: v.Chosen, Distributions: p.Distributions(v.Loops...),
 	}

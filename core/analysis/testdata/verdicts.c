@@ -29,6 +29,11 @@ static int first_of(int n, ...) { va_list ap; va_start(ap, n); n = va_arg(ap, in
 static int local(int k) { int big[128]; for (int j = 0; j < 128; j++) big[j] = j; return big[k]; }
 static int vla(int n) { int v[n]; for (int j = 0; j < n; j++) v[j] = j; return v[n / 2]; }
 static void jump(int i) { int mine[4] = {i}; longjmp(escape, mine[i & 3] + 1); }
+static void record(int *most, int *at, int v) { if (v > *most) *most = v, *at = 1; }
+static void search(int row) {
+  if (row == 3) return;
+  for (int i = 0; i < 2; i++) table[row] = i + (row ? table[row - 1] : 0), search(row + 1); // rename firstprivate(table)
+}
 static int order(const void *p, const void *q) { return *(const int *)p - *(const int *)q; }
 
 static void inductions(int step) {
@@ -122,6 +127,8 @@ static void not_reductions(void) {
   m = -1;
   for (int i = 0; i < N; i++) if (a[i] > m) { m = a[i]; if (i & 1) n = i; } // doacross
   for (int i = 0; i < N; i++) if (a[i] * 30 > (char)m) m = a[i] * 30; // doacross
+  best = -1;
+  for (int i = 0; i < N; i++) record(&best, &b[i], a[i]);            // doacross
   for (int i = 0; i < N; i++) s = (s != 0) | a[i];                   // doacross
   for (int i = 0; i < N; i++) previous = s, s += a[i];               // doacross
   for (int i = 0; i < N; i++) b[i] = next();                         // doacross flow:1
@@ -148,6 +155,8 @@ static void scalars(void) {
   for (int i = 0; i < N; i++) counts[0] = i, b[i] = counts[0] + counts[1]; // rename firstprivate(counts)
   for (int i = 0; i < N; i++) table[i % 4] = i;                      // rename last writer(table)
   last += table[1];
+  int split[2] = {1, 2};
+  for (int i = 0; i < N; i++) split[0] = i, b[i] = split[0] + split[1]; // doall private(split[0])
   printf("%d %d %d\n", last, found, where);
 }
 
@@ -178,6 +187,7 @@ static void memory(void) {
   for (int i = 0; i < N; i++) memset(c[i], i, sizeof c[i]);          // doall
   for (int i = 0; i < N; i++) qsort(c[i], N, sizeof(int), order);    // doall
   for (int i = 0; i < 4; i++) qsort(c[i], N + 1, sizeof(int), order); // doacross flow:1
+  for (int i = 1; i < N; i++) snprintf((char *)c[i], 9, "%3$.*1$s%2$g", 2, 1.5, (char *)c[i - 1]); // doacross flow:1
   wchar_t wide[16] = L"";
   for (int i = 0; i < 9; i++) wcscat(wide, L"x");                    // doacross flow:1
   for (int i = 0; i < N; i++) b[i] = wcslen(wide);                   // doall
@@ -201,4 +211,5 @@ int main(void) {
   scalars();
   memory();
   jumps();
+  search(0);
 }

@@ -74,33 +74,62 @@ static int integer_size(struct format *f) {
   return 8;
 }
 
+enum { MOST_ARGUMENTS = 64 };
+
+// Arguments are numbered from 1: as the format says with 2$, or else in turn.
+static int argument_number(struct format *f) {
+  const char *start = f->next;
+  int written = number(f);
+  if (written && take(f, "$")) return written;
+  f->next = start;
+  return 0;
+}
+
+static int star(struct format *f, int *used) {
+  if (!take(f, "*")) return 0;
+  int written = argument_number(f);
+  return written ? written : ++*used;
+}
+
+struct conversion { int letter, size, argument, precision, precision_argument; };
+
+static struct conversion print_conversion(struct format *f, int *used) {
+  struct conversion c = {.argument = argument_number(f), .precision = -1};
+  while (take(f, "-+ #0'")) {}
+  if (!star(f, used)) number(f);
+  if (take(f, ".") && !(c.precision_argument = star(f, used))) c.precision = number(f);
+  c.size = integer_size(f);
+  c.letter = take(f, "diouxXcCpSsnaAeEfFgG");
+  if (c.letter && !c.argument) c.argument = ++*used;
+  return c;
+}
+
+// One pass over the format learns each argument's type, and a second one follows the pointers.
 void __headroom_vprintf(int first_op, int operands, const char *text, va_list original) {
+  struct format f = open_format(first_op, operands, text), again = f;
+  int float_size[MOST_ARGUMENTS] = {0}, used = 0, count = 0;
+  while (next_conversion(&f)) {
+    struct conversion c = print_conversion(&f, &used);
+    if (c.argument < MOST_ARGUMENTS && (c.letter | 32) >= 'a' && (c.letter | 32) <= 'g' && (c.letter | 32) != 'c' && c.letter != 'd') float_size[c.argument] = c.size;
+    if (c.argument > count) count = c.argument;
+    if (c.precision_argument > count) count = c.precision_argument;
+  }
+  uint64_t word[MOST_ARGUMENTS] = {0};
   va_list arguments;
   va_copy(arguments, original);
-  for (struct format f = open_format(first_op, operands, text); next_conversion(&f);) {
-    int64_t precision = -1;
-    while (take(&f, "-+ #0'")) {}
-    if (take(&f, "*")) f.operand++, (void)va_arg(arguments, int);
-    number(&f);
-    if (take(&f, ".")) precision = take(&f, "*") ? (f.operand++, va_arg(arguments, int)) : number(&f);
-    int size = integer_size(&f);
-    if (take(&f, "m")) continue;
-    f.operand++;
-    if (take(&f, "s")) {
-      const char *s = va_arg(arguments, const char *);
-      __headroom_range(read_op(&f), (uintptr_t)s, __headroom_string(s, precision));
-    } else if (take(&f, "n")) {
-      __headroom_range(read_op(&f) + 1, (uintptr_t)va_arg(arguments, void *), size);
-    } else if (take(&f, "aAeEfFgG")) {
-      if (size == 16) (void)va_arg(arguments, long double);
-      else (void)va_arg(arguments, double);
-    } else if (take(&f, "diouxXcp")) {
-      (void)va_arg(arguments, long); // each takes a whole word on the supported systems
-    } else {
-      break; // a numbered argument or an extension: the rest cannot be matched up
-    }
-  }
+  for (int i = 1; i <= count && i < MOST_ARGUMENTS; i++)
+    if (float_size[i] == 16) (void)va_arg(arguments, long double);
+    else if (float_size[i]) (void)va_arg(arguments, double);
+    else word[i] = va_arg(arguments, uint64_t); // each takes a whole word on the supported systems
   va_end(arguments);
+  for (f = again, used = 0; next_conversion(&f);) {
+    struct conversion c = print_conversion(&f, &used);
+    if (c.argument >= MOST_ARGUMENTS || c.precision_argument >= MOST_ARGUMENTS) continue;
+    if (c.precision_argument) c.precision = (int)word[c.precision_argument];
+    f.operand = c.argument;
+    if (c.letter == 's') __headroom_range(read_op(&f), word[c.argument], __headroom_string((const char *)word[c.argument], c.precision));
+    if (c.letter == 'n') __headroom_range(read_op(&f) + 1, word[c.argument], c.size);
+  }
 }
 
 void __headroom_printf(int first_op, int operands, const char *text, ...) {
