@@ -35,7 +35,7 @@ func (p *planner) describeLoops() {
 	p.describeRounding()
 	for _, loop := range p.f.Loops {
 		first, last := loop.Extent()
-		info := trace.LoopInfo{Position: p.home(), Function: p.functionName(), Needs: p.idioms.Needs(loop)}
+		info := trace.LoopInfo{Position: p.home(), Function: p.functionName(), Needs: p.idioms.Needs(loop), Scalars: p.idioms.Scalars(loop)}
 		if first.Line != 0 {
 			info.Position, info.LastLine = trace.Position{File: first.Scope.File(), Line: first.Line}, last.Line
 		}

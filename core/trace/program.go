@@ -68,8 +68,18 @@ type LoopInfo struct {
 	Blocks     []uint32 `json:"blocks,omitempty"`
 	// Needs covers the variables that the loop assigns in registers.
 	Needs []Need `json:"needs,omitempty"`
+	// Scalars are those of them whose value from one iteration some path reads in the next.
+	Scalars []Scalar `json:"scalars,omitempty"`
 	// Level is nil unless the loop tests a counter before each trip.
 	Level *Level `json:"level,omitempty"`
+}
+
+// A Scalar is a variable that a loop keeps in a register.
+type Scalar struct {
+	Variable string `json:"variable"`
+	Pointer  bool   `json:"pointer,omitempty"`
+	// Step is what every trip adds to it, in bytes for a pointer, or 0 if that is no constant.
+	Step int64 `json:"step,omitempty"`
 }
 
 // A Level describes a counted loop as part of a nest.

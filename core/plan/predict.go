@@ -1,0 +1,228 @@
+package plan
+
+// This file predicts what each loop saves under each schedule, and picks one level of each nest.
+
+import (
+	"context"
+	"slices"
+
+	"github.com/headroom/headroom/core/analysis"
+	"github.com/headroom/headroom/core/census"
+	"github.com/headroom/headroom/core/sim"
+	"github.com/headroom/headroom/core/trace"
+)
+
+type schedule uint8
+
+const (
+	static schedule = iota
+	dynamic
+	collapsed
+	scheduleCount
+)
+
+var scheduleClauses = [scheduleCount]string{"schedule(static)", "schedule(dynamic)", "collapse(2) schedule(static)"}
+
+const (
+	// DefaultForkCost is about a microsecond, at the rate at which a current core gets through the ticks of optimized code.
+	DefaultForkCost = 20000
+	// dispatchesPerFork is how many iterations a dynamic schedule hands out in the time of one fork.
+	dispatchesPerFork = 20
+	// margin is how much faster another schedule must be to displace the static one.
+	margin = 0.95
+	// negligible is the share of a run under which a loop is not worth a pragma.
+	negligible = 0.001
+)
+
+// times holds the parallel ticks of some loops in one run, overheads included.
+type times map[uint32][scheduleCount]float64
+
+// timeLoops gives each loop its time as the only parallel one. Loops of one depth share a clock.
+func (p *planner) timeLoops(ctx context.Context, r *run, procs int, wanted func(uint32) bool) (times, error) {
+	counts, depthOf := r.profile.Census, map[uint32]int{}
+	var descend func(c *census.Context, depth int)
+	descend = func(c *census.Context, depth int) {
+		for _, inner := range c.Children {
+			if wanted(inner.Loop) {
+				depthOf[inner.Loop] = max(depthOf[inner.Loop], depth)
+				descend(inner, depth+1)
+			} else {
+				descend(inner, depth)
+			}
+		}
+	}
+	descend(counts.Tree, 0)
+	var levels [][]string
+	for loop, depth := range depthOf {
+		for len(levels) <= depth {
+			levels = append(levels, nil)
+		}
+		levels[depth] = append(levels[depth], p.program.Loops[loop].Name)
+	}
+	var questions []analysis.Question
+	firstQuestion := make([]int, len(levels))
+	for depth, level := range levels {
+		if firstQuestion[depth] = len(questions); level != nil {
+			q := analysis.Question{Model: trace.Larus1990, Strategy: sim.Doacross, Ignore: []string{"all"}, Only: level, Procs: procs, Assign: sim.Block}
+			handedOut := q
+			handedOut.Assign = sim.Dynamic
+			questions = append(questions, q, handedOut)
+		}
+	}
+	answers, err := r.subject.Simulate(ctx, questions...)
+	if err != nil {
+		return nil, err
+	}
+	result := times{}
+	for loop, depth := range depthOf {
+		count, c := &counts.Loops[loop], p.candidates[loop]
+		fork := p.ForkCost
+		for name, u := range c.memory {
+			if c.needs[name].Clause == trace.Reduction || u.readsOld || u.keepsLast {
+				fork += u.bytes * uint64(max(procs, 2)) // a tick a byte, for each thread's copy
+			}
+		}
+		overhead := float64(fork) * float64(count.Invocations)
+		dispatch := float64(p.ForkCost) / dispatchesPerFork * float64(count.Iterations)
+		if procs > 0 {
+			dispatch /= float64(procs)
+		}
+		under := func(s schedule) float64 {
+			return float64(answers[firstQuestion[depth]+int(s)].Result.Loops[loop].Parallel) + overhead
+		}
+		result[loop] = [scheduleCount]float64{under(static), under(dynamic) + dispatch, p.collapsedTicks(r, c, procs) + overhead}
+	}
+	return result, nil
+}
+
+// collapsedTicks charges each iteration as the dearest, and is the sequential time where the nest cannot be collapsed.
+func (p *planner) collapsedTicks(r *run, c *candidate, procs int) float64 {
+	outer, inner := &r.profile.Census.Loops[c.id], p.collapsible(c)
+	if inner == nil || procs == 0 {
+		return float64(outer.Ticks)
+	}
+	_, rows, _ := outer.Trips.Range()
+	_, columns, _ := r.profile.Census.Loops[inner.id].Trips.Range()
+	_, dearest, _ := r.profile.Census.Loops[inner.id].Costs.Range()
+	if rows >= uint64(4*procs) { // enough to share out, and the inner loop stays whole for the vectorizer
+		return float64(outer.Ticks)
+	}
+	return float64(outer.Invocations) * float64((rows*columns+uint64(procs)-1)/uint64(procs)) * float64(dearest)
+}
+
+// collapsible finds a loop that is the whole body of another, over a range that does not move.
+func (p *planner) collapsible(outer *candidate) *candidate {
+	i := slices.IndexFunc(p.candidates, func(c *candidate) bool { return c.info.Parent == outer.id+1 })
+	if i < 0 {
+		return nil
+	}
+	inner := p.candidates[i]
+	if level := inner.info.Level; inner.obstacle != nil || level.Before || level.After || level.Conditional || level.VariesIn == outer.id+1 ||
+		slices.ContainsFunc(level.Slopes, func(slope int64) bool { return slope != 0 }) || outer.header.counter == "" || inner.header.counter == "" {
+		return nil
+	}
+	body := outer.header.body
+	if body.at(0) == "{" {
+		body, _, _ = body[1:].cut("}")
+	}
+	if body.at(0) != "for" || body[0].line != inner.info.Line || body[len(body)-1].line > inner.info.LastLine || inner.header.limits.has(outer.header.counter) {
+		return nil
+	}
+	// Only a simple bound is sure not to hide the outer counter in a macro.
+	if least, most := p.tripRange(inner.id); least != most || len(outer.memory)+len(inner.memory) > 0 {
+		return nil
+	}
+	for name, need := range outer.needs {
+		if need.Clause != trace.Private && need.Clause != trace.Reduction || name != inner.header.counter && inner.needs[name] != need {
+			return nil
+		}
+	}
+	return inner
+}
+
+func (p *planner) tripRange(loop uint32) (least, most uint64) {
+	for _, r := range p.runs {
+		if least, most, _ = r.profile.Census.Loops[loop].Trips.Range(); least != most {
+			break
+		}
+	}
+	return least, most
+}
+
+func (p *planner) bestSchedule(loop uint32) schedule {
+	var total [scheduleCount]float64
+	for _, r := range p.runs {
+		for s, ticks := range r.times[loop] {
+			total[s] += ticks
+		}
+	}
+	best := static
+	for _, s := range []schedule{dynamic, collapsed} {
+		if total[s] < margin*total[best] {
+			best = s
+		}
+	}
+	return best
+}
+
+// saving is how many ticks a loop's pragma takes off one of its contexts.
+func (p *planner) saving(r *run, t times, c *census.Context) float64 {
+	under, timed := t[c.Loop]
+	if !timed {
+		return 0
+	}
+	return float64(c.Ticks) * (1 - under[p.bestSchedule(c.Loop)]/float64(max(r.profile.Census.Loops[c.Loop].Ticks, 1)))
+}
+
+// savings credits the outermost of the chosen loops, as OpenMP runs those inside them in sequence.
+func (p *planner) savings(r *run, t times, chosen map[uint32]bool) map[uint32]float64 {
+	saved := map[uint32]float64{}
+	for contexts := slices.Clone(r.profile.Census.Tree.Children); len(contexts) > 0; contexts = contexts[1:] {
+		if c := contexts[0]; chosen[c.Loop] {
+			saved[c.Loop] += p.saving(r, t, c)
+		} else {
+			contexts = append(contexts, c.Children...)
+		}
+	}
+	return saved
+}
+
+// choose takes a loop if, over all the runs, it saves more than the best choice inside it.
+// No loop is taken that ever runs inside another that is: it would pay for a fork and gain nothing.
+func (p *planner) choose() map[uint32]bool {
+	own, inside := map[uint32]float64{}, map[uint32]float64{}
+	var best func(r *run, c *census.Context) float64
+	best = func(r *run, c *census.Context) (below float64) {
+		for _, inner := range c.Children {
+			below += best(r, inner)
+		}
+		if c == r.profile.Census.Tree || p.candidates[c.Loop].obstacle != nil {
+			return below
+		}
+		saved := p.saving(r, r.times, c)
+		own[c.Loop], inside[c.Loop] = own[c.Loop]+saved, inside[c.Loop]+below
+		return max(saved, below)
+	}
+	for _, r := range p.runs {
+		best(r, r.profile.Census.Tree)
+	}
+	chosen := map[uint32]bool{}
+	for loop, saved := range own {
+		if saved >= inside[loop] && saved > negligible*p.ticks {
+			chosen[loop] = true
+		}
+	}
+	for loop := range uint32(len(p.candidates)) {
+		for _, r := range p.runs {
+			if !chosen[loop] {
+				continue
+			}
+			for inner := range r.profile.Census.Within(loop) {
+				if inner != loop {
+					delete(chosen, inner)
+				}
+			}
+		}
+	}
+	return chosen
+}

@@ -1,0 +1,175 @@
+package plan
+
+// This file watches the memory that a clause would make private.
+//
+// A clause redirects only the accesses that name the variable inside the loop,
+// and gives each thread a copy of all of it. Carried dependences say neither who
+// else touches it nor which bytes come in or go out, so two more passes do: the
+// first finds where it lies, and the second follows each of its bytes.
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/headroom/headroom/core/analysis"
+	"github.com/headroom/headroom/core/trace"
+)
+
+// maxPrivateBytes keeps a private copy well inside the smallest stack that threads commonly get.
+const maxPrivateBytes = 256 << 10
+
+// A usage is what all the runs did with one variable in one loop.
+type usage struct {
+	loop uint32
+	// named are the sites that a clause would reach.
+	named   []uint32
+	element bool
+	bytes   uint64
+	// stranger is a site that touched it in the loop, and that a clause would not reach.
+	stranger *trace.Site
+	// readsOld says that an iteration read a byte that it had not written.
+	readsOld bool
+	// keepsLast and keepsEarlier say whose writes were read after the loop: the last trip's, or another's.
+	keepsLast, keepsEarlier bool
+}
+
+// A watched is a usage during one run. Iterations are numbered through all invocations.
+type watched struct {
+	*usage
+	low, high uint64
+	// writer has, for each byte, the iteration that wrote it, or 0, byLast or byEarlier.
+	writer    []uint64
+	dirty     []uint64
+	open      int
+	iteration uint64
+}
+
+const (
+	byLast = iota + 1
+	byEarlier
+	firstIteration
+)
+
+type watcher struct {
+	program *trace.Program
+	code    trace.Code
+	nest    trace.Nest
+	loops   []uint32
+	byLoop  [][]*watched
+	bySite  [][]*watched
+	// followed is nil in the first pass.
+	followed []*watched
+}
+
+func watch(ctx context.Context, subject *analysis.Subject, usages []*usage) error {
+	if len(usages) == 0 {
+		return nil
+	}
+	p := subject.Program
+	w := &watcher{program: p, byLoop: make([][]*watched, len(p.Loops)), bySite: make([][]*watched, len(p.Sites))}
+	w.code, w.nest = trace.NewCode(p, nil, func(trace.Step, *trace.Instruction) bool { return true }), trace.NewNest(p, w)
+	var all []*watched
+	for _, u := range usages {
+		v := &watched{usage: u, low: math.MaxUint64, iteration: firstIteration}
+		all, w.byLoop[u.loop] = append(all, v), append(w.byLoop[u.loop], v)
+		for _, site := range u.named {
+			w.bySite[site] = append(w.bySite[site], v)
+		}
+	}
+	if err := subject.Pass(ctx, w); err != nil {
+		return err
+	}
+	for _, v := range all {
+		if v.high <= v.low {
+			continue
+		}
+		if v.bytes = max(v.bytes, v.high-v.low); v.bytes <= maxPrivateBytes {
+			v.writer, w.followed = make([]uint64, v.high-v.low), append(w.followed, v)
+		}
+	}
+	if w.followed == nil {
+		return nil
+	}
+	return subject.Pass(ctx, w)
+}
+
+func (w *watcher) Consume(events []trace.Event) error {
+	return w.code.Interpret(events, w.step)
+}
+
+func (w *watcher) step(in *trace.Instruction, address uint64) error {
+	if in.Kind != trace.Read && in.Kind != trace.Write {
+		return w.nest.Follow(in, address)
+	}
+	end := address + w.nest.SizeOf(in)
+	if w.followed == nil && end > address {
+		for _, v := range w.bySite[in.A] {
+			v.low, v.high = min(v.low, address), max(v.high, end)
+		}
+	}
+	for _, v := range w.followed {
+		if address >= v.high || end <= v.low {
+			continue
+		}
+		if v.open > 0 && v.stranger == nil && !slices.Contains(w.bySite[in.A], v) {
+			v.stranger = &w.program.Sites[in.A]
+		}
+		for at := max(address, v.low); at < min(end, v.high); at++ {
+			v.touch(at-v.low, in.Kind == trace.Write)
+		}
+	}
+	return nil
+}
+
+func (v *watched) touch(offset uint64, writes bool) {
+	switch writer := &v.writer[offset]; {
+	case !writes:
+		v.readsOld = v.readsOld || v.open > 0 && *writer != v.iteration
+		v.keepsLast, v.keepsEarlier = v.keepsLast || *writer == byLast, v.keepsEarlier || *writer == byEarlier
+	case v.open == 0:
+		*writer = 0
+	default:
+		if *writer < firstIteration {
+			v.dirty = append(v.dirty, offset)
+		}
+		*writer = v.iteration
+	}
+}
+
+func (w *watcher) BeginLoop(loop uint32) {
+	w.loops = append(w.loops, loop)
+	for _, v := range w.byLoop[loop] {
+		if v.open++; v.open > 1 && len(v.named) > 0 { // a recursive call names the original, or another variable
+			v.stranger = &w.program.Sites[v.named[0]]
+		}
+	}
+}
+
+func (w *watcher) Iterate() {
+	for _, v := range w.byLoop[w.loops[len(w.loops)-1]] {
+		v.iteration++
+	}
+}
+
+func (w *watcher) EndLoop(failedTest bool) {
+	for _, v := range w.byLoop[w.loops[len(w.loops)-1]] {
+		for _, offset := range v.dirty {
+			if failedTest && v.writer[offset] == v.iteration-1 {
+				v.writer[offset] = byLast
+			} else {
+				v.writer[offset] = byEarlier
+			}
+		}
+		v.open, v.dirty = v.open-1, v.dirty[:0]
+	}
+	w.loops = w.loops[:len(w.loops)-1]
+}
+
+func (w *watcher) Enter(uint32) {}
+func (w *watcher) Leave()       {}
+
+func (w *watcher) Finish() error {
+	w.nest.Close()
+	return nil
+}
