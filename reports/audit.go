@@ -15,7 +15,7 @@ const (
 	raceContext      = 3
 )
 
-var statusTones = map[audit.Status]tone.Tone{audit.Racy: tone.Bad, audit.NotAudited: tone.Unknown, audit.Clean: tone.Good}
+var pragmaTones = map[audit.Status]tone.Tone{audit.Racy: tone.Bad, audit.NotAudited: tone.Unknown, audit.Clean: tone.Good}
 
 // Audit is the answer of the audit command.
 func Audit(p *trace.Program, result *audit.Result, brief bool) *doc.Document {
@@ -65,7 +65,7 @@ func pragmaTable(result *audit.Result, brief bool) *doc.Table {
 		if brief {
 			text = text.ShownAs(display.Shorten(p.Text, briefPragmaWidth))
 		}
-		row := table.Add(doc.Str(p.Name).LinkTo(doc.LineAnchor(p.File, p.Line)), doc.Str(p.Function), text, doc.Badge(string(p.Status), statusTones[p.Status]))
+		row := table.Add(doc.Str(p.Name).LinkTo(doc.LineAnchor(p.File, p.Line)), doc.Str(p.Function), text, doc.Badge(string(p.Status), pragmaTones[p.Status]))
 		for i := range p.Races {
 			if brief && i == briefDependences {
 				row.Detail(doc.Plainf("and %s, which ", display.Count(len(p.Races)-i, "more race")).Code("--all").Plain(" shows"))

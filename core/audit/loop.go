@@ -54,11 +54,14 @@ func (a *auditor) loop(d *directive, pragma *Pragma) {
 	pragma.Loop = nest[0].Name
 	j.checkDirective()
 	j.checkRun(nest)
+	assigned := slices.Clone(j.counters)
 	for i := range nest {
 		for _, c := range j.conflicts(&nest[i]) {
 			j.judge(c)
+			assigned = append(assigned, c.root)
 		}
 	}
+	j.checkUnassigned(assigned)
 	j.dropRepeats()
 }
 
@@ -164,6 +167,23 @@ func (j *loopJudge) checkRun(nest []analysis.Loop) {
 	}
 	if lines := slices.Concat(nest[0].NeverRan, nest[0].PartlyRan); len(lines) > 0 {
 		j.pragma.doubt("some of its code never ran, from line %d on", slices.Min(lines))
+	}
+}
+
+// checkUnassigned finds the private numbers that the loop only reads, on which there is no dependence to see.
+func (j *loopJudge) checkUnassigned(assigned []string) {
+	tokens := j.d.tokens()
+	for _, t := range tokens {
+		if !t.isName() || !strings.Contains(j.d.text, t.text) {
+			continue
+		}
+		if listed, _ := j.d.lists(t.text); listed.clause != "private" || slices.Contains(assigned, t.text) {
+			continue
+		}
+		declared := j.d.source.declarationOf(t.text, t.line)
+		if (declared == nil || declared.scalar) && !slices.ContainsFunc(mentions(tokens, t.text), func(i int) bool { return isAny(textAt(tokens, i+1), "=", "[", "(") }) {
+			j.pragma.doubt("private %s has no value at first, and the loop does not seem to give it one", t.text)
+		}
 	}
 }
 

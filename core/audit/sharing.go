@@ -57,11 +57,12 @@ func (j *loopJudge) privacyOf(name string, line int, static bool) (privacy, bool
 
 func (j *loopJudge) judge(c conflict) {
 	line := j.d.body.first
-	if c.register { // it is declared outside the loop, whatever hides its name inside
+	switch {
+	case c.register: // it is declared outside the loop, whatever hides its name inside
 		line = j.d.line
-	} else if j.d.governs(c.To) {
+	case j.d.governs(c.To):
 		line = c.To.Line
-	} else if j.d.governs(c.From) {
+	case j.d.governs(c.From):
 		line = c.From.Line
 	}
 	inCallee := !j.d.governs(c.From) && !j.d.governs(c.To)

@@ -232,9 +232,10 @@ func (d *directive) lists(name string) (listing, bool) {
 		}
 		parts := split(c.argument, ":")
 		found, list := listing{clause: c.name}, parts[len(parts)-1]
-		if c.name == "linear" {
+		switch c.name {
+		case "linear":
 			list = parts[0]
-		} else if c.name == "reduction" {
+		case "reduction":
 			found.operator = parts[0][strings.LastIndexByte(parts[0], ',')+1:]
 		}
 		for _, item := range split(list, ",") {

@@ -88,11 +88,12 @@ func setUpCompare(flags *pflag.FlagSet) Action {
 		limits.Partial = call.program.within != ""
 		broken := limits.Broken(c)
 		result := &Result{JSON: compareJSON{trace.ModelNames[model], c, broken}}
-		if len(broken) > 1 {
+		switch {
+		case len(broken) > 1:
 			result.Failure = fmt.Errorf("%s; and %d more", broken[0], len(broken)-1)
-		} else if len(broken) == 1 {
+		case len(broken) == 1:
 			result.Failure = errors.New(broken[0])
-		} else if !limits.Any() {
+		case !limits.Any():
 			broken = nil
 		}
 		result.Document = func(brief bool) *doc.Document { return reports.Comparison(c, model, broken, brief) }

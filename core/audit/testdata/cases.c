@@ -111,6 +111,9 @@ void scopes(void) {
 
 int reductions(void) {
   int sum = 0, best = 0, where = 0;
+  // want not audited
+#pragma omp parallel for private(best)
+  for (int i = 0; i < N; i++) a[i] += best;
   // want clean
 #pragma omp parallel for reduction(+ : sum, hits[0 : 2])
   for (int i = 0; i < N; i++) { sum += a[i]; hits[i % 2]++; }
