@@ -24,6 +24,9 @@ const (
 	briefLines       = 12
 )
 
+// functionWidth keeps a long C++ name from pushing the verdict out of sight.
+const functionWidth = 32
+
 // Loops is the answer of the loops command.
 func Loops(p *analysis.Profile, loops []analysis.Loop, brief bool) *doc.Document {
 	d := doc.New("Loops of " + p.Program.Name)
@@ -75,7 +78,7 @@ func LoopTable(loops []analysis.Loop, brief bool) *doc.Table {
 	for i := range loops {
 		loop := &loops[i]
 		row := table.Add(
-			doc.Str(loop.Name).LinkTo(doc.LineAnchor(loop.File, loop.Line)), doc.Str(loop.Function), doc.Num(loop.Share), doc.Int(loop.Invocations),
+			doc.Str(loop.Name).LinkTo(doc.LineAnchor(loop.File, loop.Line)), doc.Str(loop.Function).ShownAs(display.Shorten(loop.Function, functionWidth)), doc.Num(loop.Share), doc.Int(loop.Invocations),
 			doc.Num(float64(loop.Iterations)/float64(loop.Invocations)).ShownAs(span(loop.MinTrips, loop.MaxTrips)),
 			doc.Num(loop.Speedup), doc.Badge(string(loop.Verdict), tone.Named(string(loop.Verdict))),
 		)

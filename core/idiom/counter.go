@@ -14,7 +14,7 @@ import (
 type Counter struct {
 	Object *ir.Value
 	Type   string
-	// Step is what the run has to confirm, as a callee may move the counter too. It is 0 for a DO variable, which nothing may.
+	// Step is what the run has to confirm, as a callee may move the counter too. It is 0 where nothing can.
 	Step int64
 }
 
@@ -28,7 +28,7 @@ func CounterOf(loop *ir.Loop) (Counter, bool) {
 			continue
 		}
 		object, sum := store.Operands[1], store.Operands[0].Original()
-		if sum.Op != "add" || object.Op != "alloca" || object.Variable == nil || !isDeclaredBy(loop, object.Variable) {
+		if sum.Op != "add" || object.Variable == nil || !object.Variable.Addressed || !isDeclaredBy(loop, object.Variable) && !countsDown(loop) {
 			continue
 		}
 		if step, constant := sum.Operands[1].Int(); constant && step != 0 && sum.Operands[0].Op == "load" && sum.Operands[0].Operands[0] == object {
@@ -36,6 +36,13 @@ func CounterOf(loop *ir.Loop) (Counter, bool) {
 		}
 	}
 	return Counter{}, false
+}
+
+// countsDown holds for a DO with a jump in it, whose variable flang steps in memory beside a count of the trips left.
+func countsDown(loop *ir.Loop) bool {
+	return loop.Header.Function.IsFortran() && slices.ContainsFunc(loop.Header.Phis(), func(phi *ir.Value) bool {
+		return phi.Variable == nil && phi.From(loop.Latches[0]).Original().Op == "sub"
+	})
 }
 
 // isDeclaredBy holds for the i of for (int i = 0; ...).

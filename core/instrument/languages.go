@@ -15,7 +15,7 @@ import (
 
 // readable gives a C++ symbol's qualified name, and any other as it is.
 func readable(symbol string) string {
-	return demangle.Filter(symbol, demangle.NoParams, demangle.NoTemplateParams)
+	return strings.ReplaceAll(demangle.Filter(symbol, demangle.NoParams, demangle.NoTemplateParams), "[abi:cxx11]", "")
 }
 
 // A family's key in the table is the beginning of its names, and a star.

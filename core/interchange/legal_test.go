@@ -132,7 +132,7 @@ func TestReasons(t *testing.T) {
 		{i + "\nfor (int j = 0; j < n; j++) n = 9 + i % 2; }", "changes what its own loops test"},
 		{"int m = 3;" + i + "m = m * 2 % 11;\nfor (int j = 0; j < m; j++) a[i][j] = 1; }", "changes what its own loops test"},
 		{i + "\nfor (count = 1; count < 9; count = count * 2) v[i] = 1; }", "not a counted loop"},
-		{i + j + "a[i][j] = getloadavg(v, 0); }", "calls getloadavg"},
+		{i + j + "a[i][j] = getloadavg(0, 0); }", "calls getloadavg"},
 		{i + j + "if (i == 3) exit(0); }", "in the middle"},
 	}
 	var source string

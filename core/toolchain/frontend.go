@@ -159,7 +159,10 @@ func (t *Toolchain) Prepare(ctx context.Context, unit Unit, passes Passes) (*ir.
 	m, err := ir.Parse(unit.IR)
 	var text string
 	if err == nil {
-		text, err = Run(ctx, "", m.MarkAssignments(), t.Opt, passes.options()...)
+		text, err = Run(ctx, "", m.MarkAssignments(), t.Opt, "-S", "-passes=function(sroa),always-inline,function(sroa)")
+	}
+	if err == nil && passes.Pipeline != "" { // by itself, so that opt infers its kind as the user expects
+		text, err = Run(ctx, "", text, t.Opt, passes.options()...)
 	}
 	if err == nil {
 		m, err = ir.Parse(text)
@@ -179,7 +182,7 @@ type Passes struct {
 }
 
 func (p Passes) options() []string {
-	options := []string{"-S", strings.TrimSuffix("-passes=function(sroa),always-inline,function(sroa),"+p.Pipeline, ",")}
+	options := []string{"-S", "-passes=" + p.Pipeline}
 	for _, plugin := range p.Plugins {
 		options = append(options, "-load-pass-plugin="+plugin)
 	}

@@ -168,9 +168,6 @@ func (l *line) unit(ctx context.Context, tools *toolchain.Toolchain, s source, s
 	if path != s.path { // the same input must give the same object
 		unit.Source, unit.IR = s.path, strings.ReplaceAll(unit.IR, path, s.path)
 	}
-	// Positions must lead to their files from any folder.
-	directory := `directory: "` + strings.NewReplacer(`\`, `\5C`, `"`, `\22`).Replace(l.folder) + `"`
-	unit.IR = strings.ReplaceAll(strings.ReplaceAll(unit.IR, `directory: "."`, directory), `directory: ""`, directory)
 	for i, input := range unit.Inputs {
 		unit.Inputs[i] = within(l.folder, input)
 	}

@@ -284,7 +284,7 @@ func TestMachinesFromCellsAndFiles(t *testing.T) {
 	base := ticks("unit")
 	for _, store := range []int{5, 9} {
 		text := fmt.Sprintf("[latency]\nstore = %d\n", store)
-		n.cell("%%machine slow\n" + text)
+		n.cell("%%machine slow\n[latency]\nload = 9" + text)
 		n.write("slow.toml", text)
 		if cell, file, want := ticks("slow"), ticks("slow.toml"), base+10*(store-1); cell != want || file != want {
 			t.Errorf("ten stores of %d ticks: the cell gives %d and the file %d, want %d", store, cell, file, want)
@@ -386,7 +386,7 @@ func TestEditing(t *testing.T) {
 	}})
 	n.write("src/solver.c", "")
 	n.write("src/notes.txt", "")
-	n.cell("%%machine slow\n")
+	n.cell("%%machine slow\n[latency]\nload = 9")
 	n.cell("%%c mine\n" + counting("", "3"))
 	n.cell("size = 4\nloops")
 	for code, want := range map[string]string{

@@ -51,6 +51,10 @@ program main
   do k = 1, 20                        ! doall
     call axpy(k, 1d0, x, grid(:, k))
   end do
+  do k = 1, 20                        ! doall
+    call axpy(k, 1d0, x, grid(:, k))
+    if (grid(1, k) < 0) stop
+  end do
   i = 1
   do while (i < 20)                   ! doacross flow:1
     i = 2 * i
