@@ -47,7 +47,7 @@ func setUpAudit(flags *pflag.FlagSet) Action {
 			found = audit.Audit(profile, subject.Outcome)
 		}
 		if found == nil {
-			return nil, fmt.Errorf("found no OpenMP loop or region in the source text that was traced of %s; headroom plan proposes some", subject.Program.Name)
+			return nil, fmt.Errorf("found no OpenMP loop or region in the sources of %s; headroom plan proposes some", subject.Program.Name)
 		}
 		result := &Result{
 			JSON:     auditJSON{subject.Program.Name, subject.Outcome, found},
