@@ -93,13 +93,24 @@ var (
 	diagnostic    = regexp.MustCompile(`(?m)^(.+?):(\d+):\d+: error: (.*)$`)
 )
 
-// probe adds to a pragma a clause that compiles only if its private arrays are small, which a run cannot tell.
+// probe adds clauses that ask about types. One compiles only if the private arrays are small, and
+// one only if the bound is no floating-point number, which clang would cut to a whole one in silence.
 func (p *planner) probe(l *Loop) string {
 	sizes := []string{"0"}
 	for _, name := range slices.Sorted(maps.Keys(p.candidates[l.id].memory)) {
 		sizes = append(sizes, "sizeof "+name)
 	}
-	return fmt.Sprintf("%s num_threads(sizeof(char[%s <= %d ? 1 : -1]))", l.Pragma, strings.Join(sizes, " + "), maxPrivateBytes)
+	probes := fmt.Sprintf("%s num_threads(sizeof(char[%s <= %d ? 1 : -1]))", l.Pragma, strings.Join(sizes, " + "), maxPrivateBytes)
+	nest, tests := []*candidate{p.candidates[l.id]}, []string{"1"}
+	if p.bestSchedule(l.id) == collapsed {
+		nest = append(nest, p.collapsible(nest[0]))
+	}
+	for _, c := range nest {
+		if len(c.header.bound) > 0 {
+			tests = append(tests, fmt.Sprintf(`sizeof(_Generic((%s), float: %s, double: %[2]s, long double: %[2]s, default: "")[0])`, c.header.bound, "(void (*)(void))0"))
+		}
+	}
+	return probes + " if(" + strings.Join(tests, " + ") + ")"
 }
 
 // withdrawRejected gives an obstacle to each loop whose pragma does not compile.
@@ -128,6 +139,8 @@ func (p *planner) withdrawRejected(ctx context.Context, plan *Plan) (withdrawn b
 			}
 			if c.obstacle, withdrawn = obstacle(Rejected, "%s", match[3]), true; strings.Contains(match[3], "negative") {
 				c.obstacle = obstacle(ReusedBuffer, "%s %s", strings.Join(slices.Sorted(maps.Keys(c.memory)), " with "), tooLarge)
+			} else if strings.Contains(match[3], "pointer to function") {
+				c.obstacle = obstacle(Form, "its bound is a floating-point number")
 			}
 		}
 	}

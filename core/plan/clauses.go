@@ -118,7 +118,9 @@ func (p *planner) gatherNeeds(c *candidate) *Obstacle {
 			case seen && known.Operator != need.Operator:
 				return obstacle(SharedScalar, "it uses %s in more than one way", name)
 			}
-			c.needs[need.Variable] = need
+			if c.needs[need.Variable].Clause != trace.ConditionalLast {
+				c.needs[need.Variable] = need
+			}
 		}
 		for _, d := range finding.Dependences {
 			need, covered := c.needs[d.Variable]
@@ -187,6 +189,11 @@ func (p *planner) checkScalars(c *candidate) *Obstacle {
 			return obstacle(SharedScalar, "some path reads the %s that an earlier iteration left, though none did in this run", s.Variable)
 		}
 	}
+	for _, t := range c.header.body {
+		if _, needed := c.needs[t.text]; !needed && identifier.MatchString(t.text) && c.header.body.assigns(t.text) && !c.header.body.declares(t.text) && !c.header.element.has(t.text) {
+			return obstacle(SharedScalar, "any iteration may assign %s, though no two did in this run", t.text)
+		}
+	}
 	for _, id := range p.staticWrites {
 		if site := &p.program.Sites[id]; p.inLoop(c.id, site.Position) && c.memory[site.Variable] == nil {
 			return obstacle(SharedScalar, "any iteration may assign %s at %s, though no two did in this run", site.Variable, shortly(site.Position))
@@ -211,6 +218,8 @@ func (p *planner) writeClauses(c *candidate) *Obstacle {
 			return reachedElsewhere(need, u.stranger)
 		case need.Clause == trace.Reduction:
 			add("reduction(" + string(need.Operator) + ":")
+		case u != nil && need.Clause == trace.ConditionalLast && (u.keepsLast || u.keepsEarlier):
+			return obstacle(SharedScalar, "%s lies in memory, is read after the loop, and only some iterations assign it", name)
 		case u != nil && u.keepsEarlier:
 			return outOfReach(need, "is read after the loop, and holds what iterations before the last wrote")
 		case u != nil && u.keepsLast && (u.element || u.readsOld):

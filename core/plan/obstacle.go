@@ -78,10 +78,10 @@ var (
 	rootName   = regexp.MustCompile(`[\pL_$][\pL\w$]*`)
 )
 
-// blockedBy names the pattern of a loop's flows. Names and shapes suggest it, so it is advice and proves nothing.
-// Of several, the one that comes first in this list is the likeliest cause of the rest.
-var patternOrder = []Pattern{RandomStream, OrderedIO, ListWalk, Arena, Wavefront, Scan, Recurrence}
+// patternOrder begins with those that are the likeliest cause of a loop's other flows.
+var patternOrder = []Pattern{RandomStream, OrderedIO, ListWalk, Arena, Position, Wavefront, Scan, Recurrence}
 
+// blockedBy names the pattern of a loop's flows. Names and shapes suggest it, so it is advice and proves nothing.
 func (p *planner) blockedBy(run *run, loop uint32) (found *Obstacle) {
 	for _, d := range run.profile.Findings[loop].Dependences {
 		if !d.Blocks() {
@@ -105,15 +105,8 @@ func shortly(at trace.Position) string {
 }
 
 func (p *planner) patternOf(run *run, loop uint32, d *depend.Dependence) Pattern {
-	var written tokens
-	var text strings.Builder
-	for _, t := range p.tokensOf(d.Source.File) {
-		if t.line == d.Source.Line {
-			written = append(written, t)
-			text.WriteString(t.text)
-		}
-	}
-	name, line := regexp.QuoteMeta(d.Variable), text.String()
+	written, read := p.tokensOf(d.Source.File).lines(d.Source.Line, d.Source.Line), p.tokensOf(d.Sink.File).lines(d.Sink.Line, d.Sink.Line)
+	name, line := regexp.QuoteMeta(d.Variable), strings.ReplaceAll(written.String(), " ", "")
 	shaped := func(pattern string) bool {
 		matched, _ := regexp.MatchString(pattern, line) // a name that is no UTF-8 has no shape
 		return matched && d.Variable != ""
@@ -129,6 +122,8 @@ func (p *planner) patternOf(run *run, loop uint32, d *depend.Dependence) Pattern
 		return ListWalk
 	case shaped(`\[(?:\+\+`+name+`|`+name+`\+\+)\]|\*`+name+`\+\+`) || !d.Register && site.Update == "" && shaped(name+`(?:\+=|\+\+)`) && !p.inLoop(loop, d.Source):
 		return Arena
+	case d.Register && shaped(name+`=\w+;`) && read.at(0) == "if" && read.has("<", ">", "<=", ">=") && strings.Contains(read.String(), "[ "+d.Variable+" ]"):
+		return Position
 	case !p.inLoop(loop, d.Source) || farthest != 1:
 		return Recurrence
 	case site.Element && p.innerLoopWaits(run, loop, d) && shaped(name+`\[\w+[-+]1\]`):

@@ -81,6 +81,8 @@ type planner struct {
 	tokens     map[string]tokens
 	// threadLocal names a file that has thread-local variables.
 	threadLocal string
+	// jumps says that a callee may leave a loop, and the program go on.
+	jumps bool
 	// staticWrites are the sites that assign a global or static scalar.
 	staticWrites []uint32
 }
@@ -124,6 +126,7 @@ func (p *planner) readProgram() {
 		if p.tokens[source.File] = tokenize(source.Text); p.tokens[source.File].matches(threadLocal) {
 			p.threadLocal = source.File
 		}
+		p.jumps = p.jumps || strings.Contains(source.Text, "catch") || strings.Contains(source.Text, "jmp")
 	}
 	for _, steps := range p.program.Ops {
 		for _, step := range steps {
@@ -156,13 +159,16 @@ func (p *planner) examineAll(ctx context.Context) (err error) {
 			usages = slices.AppendSeq(usages, maps.Values(c.memory))
 		}
 	}
-	for _, r := range p.runs {
-		if err := watch(ctx, r.subject, usages); err != nil {
+	escaped := make([]bool, len(p.candidates))
+	for i := 0; i < len(p.runs) && (len(usages) > 0 || p.jumps); i++ {
+		if err := watch(ctx, p.runs[i].subject, usages, escaped); err != nil {
 			return err
 		}
 	}
 	for _, c := range p.candidates {
-		if c.obstacle == nil {
+		if c.obstacle == nil && p.jumps && escaped[c.id] {
+			c.obstacle = obstacle(EarlyExit, "an exception or a longjmp left it")
+		} else if c.obstacle == nil {
 			c.obstacle = p.writeClauses(c)
 		}
 	}
@@ -197,7 +203,7 @@ func (p *planner) describe(id uint32) Loop {
 
 func (p *planner) assemble(chosen map[uint32]bool) *Plan {
 	plan := &Plan{Procs: p.Procs, ForkCost: p.ForkCost, Speedup: 1, Loops: []Loop{}, planner: p, chosen: chosen}
-	saved, sequential := map[uint32]float64{}, map[uint32]bool{}
+	saved, sequential := map[uint32]float64{}, map[uint32]float64{}
 	for _, r := range p.runs {
 		for loop, ticks := range p.savings(r, r.times, chosen) {
 			saved[loop] += ticks
@@ -221,6 +227,9 @@ func (p *planner) assemble(chosen map[uint32]bool) *Plan {
 	}
 	for _, id := range slices.Sorted(maps.Keys(sequential)) {
 		loop := p.describe(id)
+		if loop.Share = sequential[id]; loop.Share < analysis.HotShare || p.repeatsParent(id) {
+			continue
+		}
 		if loop.Obstacle == nil {
 			loop.Obstacle = obstacle(TooSmall, "it could run in parallel, but gains too little for the cost of its forks, or less than the loops inside it")
 		}
@@ -236,15 +245,22 @@ func (p *planner) reducesAt(loop uint32, at trace.Position) bool {
 	})
 }
 
-// findSequential finds the hot loops that lie in no parallel one.
-func (p *planner) findSequential(c *census.Context, chosen, found map[uint32]bool) {
+func (p *planner) repeatsParent(id uint32) bool {
+	c := p.candidates[id]
+	if c.obstacle == nil || c.info.Parent == 0 {
+		return false
+	}
+	around := p.candidates[c.info.Parent-1].obstacle
+	return around != nil && *around == *c.obstacle
+}
+
+// findSequential sums the share of the time that each loop takes outside any parallel one.
+func (p *planner) findSequential(c *census.Context, chosen map[uint32]bool, found map[uint32]float64) {
 	for _, inner := range c.Children {
 		if chosen[inner.Loop] {
 			continue
 		}
-		if p.share(inner.Loop) >= analysis.HotShare {
-			found[inner.Loop] = true
-		}
+		found[inner.Loop] += float64(inner.Ticks) / max(p.ticks, 1)
 		p.findSequential(inner, chosen, found)
 	}
 }

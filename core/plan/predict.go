@@ -158,7 +158,7 @@ func (p *planner) bestSchedule(loop uint32) schedule {
 	}
 	best := static
 	for _, s := range []schedule{dynamic, collapsed} {
-		if total[s] < margin*total[best] {
+		if total[s] < margin*total[best] && (s != collapsed || p.collapsible(p.candidates[loop]) != nil) {
 			best = s
 		}
 	}

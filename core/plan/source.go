@@ -16,7 +16,7 @@ type token struct {
 
 // A directive is one token, so nothing inside a macro's definition is taken for code.
 var tokenPattern = regexp.MustCompile(`(?s)//(?:\\\r?\n|[^\n])*|/\*.*?\*/|#(?:\\\r?\n|[^\n])*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|` +
-	`[\pL\w$]+|\+\+|--|->|::|&&|\|\||(?:<<|>>|[-+*/%&|^<>=!])=?|\S`)
+	`\.?\d(?:[eEpP][-+]|[\w.])*|[\pL\w$]+|\+\+|--|->|::|&&|\|\||(?:<<|>>|[-+*/%&|^<>=!])=?|\S`)
 
 var (
 	identifier  = regexp.MustCompile(`^[\pL_$][\pL\w$]*$`)
@@ -87,11 +87,31 @@ func (ts tokens) assigns(name string) bool {
 		if t.text != name || before == "." || before == "->" {
 			continue
 		}
-		if before == "++" || before == "--" || slices.Contains(assignments, after) && (before != "*" || after == "++" || after == "--") {
+		if (before == "++" || before == "--") && !slices.Contains([]string{"[", ".", "->"}, after) || slices.Contains(assignments, after) && (before != "*" || after == "++" || after == "--") {
 			return true
 		}
 	}
 	return false
+}
+
+// declares errs towards yes: it takes a name after a type, a star or a comma for a declaration.
+func (ts tokens) declares(name string) bool {
+	for i, t := range ts {
+		before := ts.at(i - 1)
+		if t.text == name && slices.Contains([]string{"=", ";", ",", "(", "{", ":"}, ts.at(i+1)) &&
+			(identifier.MatchString(before) && before != "else" && before != "do" || slices.Contains([]string{"*", "&", "&&", ",", ">", ">>"}, before)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (ts tokens) String() string {
+	words := make([]string, len(ts))
+	for i, t := range ts {
+		words[i] = t.text
+	}
+	return strings.Join(words, " ")
 }
 
 // A header is the part of a for statement in parentheses.
@@ -99,35 +119,39 @@ type header struct {
 	// counter is empty in a loop over a range.
 	counter string
 	// limits are the start, the bound and the step, which OpenMP evaluates just once.
-	limits tokens
+	limits, bound tokens
+	// element is what a loop over a range declares.
+	element tokens
 	// step is 0 unless it is written as a number.
 	step int64
 	// body runs to the end of the loop's last line.
 	body tokens
 }
 
+func (ts tokens) startOf(line int) int {
+	i, _ := slices.BinarySearchFunc(ts, line, func(t token, line int) int { return t.line - line })
+	return i
+}
+
+func (ts tokens) lines(first, last int) tokens { return ts[ts.startOf(first):ts.startOf(last+1)] }
+
 // headerAt reads the loop that begins a line, or says why OpenMP cannot take it.
 func (ts tokens) headerAt(line, lastLine int) (header, *Obstacle) {
-	from := func(line int) int {
-		i, _ := slices.BinarySearchFunc(ts, line, func(t token, line int) int { return t.line - line })
-		return i
-	}
-	first := from(line)
-	loop := ts[first:from(max(line, lastLine)+1)]
-	switch onLine := ts[first:from(line+1)]; {
+	loop := ts.lines(line, max(line, lastLine))
+	switch onLine := ts.lines(line, line); {
 	case onLine.at(0) == "while" || onLine.at(0) == "do":
 		return header{}, obstacle(Form, "it is no for loop, so OpenMP cannot count its trips")
 	case !onLine.has("for"):
 		return header{}, obstacle(Form, "no for stands on its line: it comes from a macro, or is a while or a goto")
 	case loop.at(0) != "for" || loop.at(1) != "(":
 		return header{}, obstacle(Form, "its for does not begin a line")
-	case loopHint.MatchString(ts.at(first-1)) || loop.matches(openMP):
+	case loopHint.MatchString(ts.at(ts.startOf(line)-1)) || loop.matches(openMP):
 		return header{}, obstacle(HasPragma, "it has a pragma on it or in it")
 	}
 	inside, body, _ := loop[2:].cut(")")
 	start, rest, counted := inside.cut(";")
-	if _, over, ranged := inside.cut(":"); ranged && !counted {
-		return header{limits: over, body: body}, nil
+	if element, over, ranged := inside.cut(":"); ranged && !counted {
+		return header{limits: over, element: element, body: body}, nil
 	}
 	test, advance, _ := rest.cut(";")
 	declared, initial, assigned := start.cut("=")
@@ -149,7 +173,7 @@ func (ts tokens) headerAt(line, lastLine int) (header, *Obstacle) {
 	if body.assigns(h.counter) {
 		return h, obstacle(Form, "its body assigns %s", h.counter)
 	}
-	h.limits = slices.Concat(initial, bound, stride)
+	h.limits, h.bound = slices.Concat(initial, bound, stride), bound
 	return h, nil
 }
 

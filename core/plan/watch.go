@@ -56,18 +56,17 @@ type watcher struct {
 	code    trace.Code
 	nest    trace.Nest
 	loops   []uint32
+	escaped []bool
 	byLoop  [][]*watched
 	bySite  [][]*watched
 	// followed is nil in the first pass.
 	followed []*watched
 }
 
-func watch(ctx context.Context, subject *analysis.Subject, usages []*usage) error {
-	if len(usages) == 0 {
-		return nil
-	}
+// watch also marks the loops that ended other than by their test.
+func watch(ctx context.Context, subject *analysis.Subject, usages []*usage, escaped []bool) error {
 	p := subject.Program
-	w := &watcher{program: p, byLoop: make([][]*watched, len(p.Loops)), bySite: make([][]*watched, len(p.Sites))}
+	w := &watcher{program: p, escaped: escaped, byLoop: make([][]*watched, len(p.Loops)), bySite: make([][]*watched, len(p.Sites))}
 	w.code, w.nest = trace.NewCode(p, nil, func(trace.Step, *trace.Instruction) bool { return true }), trace.NewNest(p, w)
 	var all []*watched
 	for _, u := range usages {
@@ -153,6 +152,9 @@ func (w *watcher) Iterate() {
 }
 
 func (w *watcher) EndLoop(failedTest bool) {
+	if !failedTest {
+		w.escaped[w.loops[len(w.loops)-1]] = true
+	}
 	for _, v := range w.byLoop[w.loops[len(w.loops)-1]] {
 		for _, offset := range v.dirty {
 			if failedTest && v.writer[offset] == v.iteration-1 {
