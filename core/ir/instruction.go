@@ -30,6 +30,11 @@ func set(members string) map[string]bool {
 // IsCast reports whether the instruction converts its operand.
 func (v *Value) IsCast() bool { return v.Block != nil && casts[v.Op] }
 
+var bitPreserving = set("bitcast ptrtoint ptrtoaddr inttoptr addrspacecast")
+
+// KeepsBits reports whether the instruction is a cast that changes only the type.
+func (v *Value) KeepsBits() bool { return bitPreserving[v.Op] }
+
 // IsArithmetic reports whether the instruction's result follows from its operands alone.
 func (v *Value) IsArithmetic() bool {
 	return v.IsCast() || binaries[v.Op] || v.Op == "getelementptr" || v.Op == "select" || v.Op == "fneg" || v.Op == "freeze"

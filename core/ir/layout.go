@@ -73,22 +73,34 @@ func (m *Module) layOutStructure(l *layout, members string, packed bool) {
 	l.stored = roundUp(l.stored, l.align)
 }
 
-// ConstantOffset gives the bytes that a getelementptr adds if its variable indexes are all 0.
-func (m *Module) ConstantOffset(gep *Value) int64 {
-	var offset int64
+// A Term is a variable index of a getelementptr, and the bytes that one step of it adds.
+type Term struct {
+	Index  *Value
+	Type   string
+	Stride int64
+}
+
+// Steps gives what a getelementptr adds to its base: a constant, and each term's index times its stride.
+func (m *Module) Steps(gep *Value) (offset int64, terms []Term) {
 	typ := gep.Detail
 	for i, operand := range gep.Operands[1:] {
-		index, _ := operand.Int()
-		l := m.layoutOf(typ)
-		switch {
-		case i == 0:
-			offset += index * int64(l.stride())
-		case l.offsets != nil && uint64(index) < uint64(len(l.offsets)):
+		index, constant := operand.Original().Int()
+		if l := m.layoutOf(typ); i > 0 && l.offsets != nil && uint64(index) < uint64(len(l.offsets)) {
 			offset, typ = offset+int64(l.offsets[index]), l.members[index]
-		case len(l.members) == 1:
+			continue
+		} else if i > 0 && len(l.members) == 1 {
 			typ = l.members[0]
-			offset += index * int64(m.StrideOf(typ))
+		}
+		stride := int64(m.StrideOf(typ))
+		if offset += index * stride; !constant {
+			terms = append(terms, Term{operand, gep.OperandTypes[i+1], stride})
 		}
 	}
+	return offset, terms
+}
+
+// ConstantOffset gives the bytes that a getelementptr adds if its variable indexes are all 0.
+func (m *Module) ConstantOffset(gep *Value) int64 {
+	offset, _ := m.Steps(gep)
 	return offset
 }

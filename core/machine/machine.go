@@ -23,6 +23,7 @@ const Default = "r2000"
 
 const (
 	formatVersion = 1
+	maxMegahertz  = 1_000_000
 	maxLatency    = 1 << 20
 )
 
@@ -36,6 +37,11 @@ type Machine struct {
 	// WordBytes is how much one load or store of a library routine moves.
 	WordBytes uint64
 	Latency   [ClassCount]uint64
+	// Assumed are the classes whose latency has no source.
+	Assumed []Class
+	// Megahertz is the clock rate, or 0 if the machine has none.
+	Megahertz float64
+	Units     []Unit
 }
 
 type description struct {
@@ -44,6 +50,9 @@ type description struct {
 	Summary   string            `toml:"summary"`
 	WordBytes uint64            `toml:"word_bytes"`
 	Latency   map[string]uint64 `toml:"latency"`
+	Assumed   []string          `toml:"assumed"`
+	Megahertz float64           `toml:"megahertz"`
+	Units     []unitDescription `toml:"unit"`
 }
 
 // Names lists the built-in machines.
@@ -77,7 +86,7 @@ func Parse(source string, text []byte) (*Machine, error) {
 	if err := decoder.Decode(&d); err != nil {
 		return nil, positioned(source, err)
 	}
-	if d.Latency == nil && d.Summary == "" {
+	if d.Latency == nil && d.Units == nil && d.Summary == "" {
 		return nil, fmt.Errorf("%s describes no machine; add a [latency] table, with lines such as load = 2", source)
 	}
 	if d.Format != formatVersion {
@@ -86,7 +95,10 @@ func Parse(source string, text []byte) (*Machine, error) {
 	if d.WordBytes == 0 || d.WordBytes > 4096 {
 		return nil, fmt.Errorf("%s: word_bytes must be between 1 and 4096", source)
 	}
-	m := &Machine{Name: d.Name, Summary: d.Summary, WordBytes: d.WordBytes}
+	if !(d.Megahertz >= 0 && d.Megahertz <= maxMegahertz) {
+		return nil, fmt.Errorf("%s: megahertz must be between 0 and %d", source, maxMegahertz)
+	}
+	m := &Machine{Name: d.Name, Summary: d.Summary, WordBytes: d.WordBytes, Megahertz: d.Megahertz}
 	for class := range m.Latency {
 		m.Latency[class] = 1
 	}
@@ -100,6 +112,13 @@ func Parse(source string, text []byte) (*Machine, error) {
 		}
 		m.Latency[class] = d.Latency[key]
 	}
+	var err error
+	if m.Assumed, err = classesNamed(d.Assumed); err != nil {
+		return nil, fmt.Errorf("%s: assumed: %w", source, err)
+	}
+	if m.Units, err = readUnits(d.Units); err != nil {
+		return nil, fmt.Errorf("%s: %w", source, err)
+	}
 	return m, nil
 }
 
@@ -108,7 +127,7 @@ func positioned(source string, err error) error {
 		first := strict.Errors[0]
 		line, _ := first.Position()
 		key := strings.Join(first.Key(), ".")
-		known := []string{"format", "name", "summary", "word_bytes", "latency"}
+		known := []string{"format", "name", "summary", "word_bytes", "latency", "assumed", "megahertz", "unit", "unit.name", "unit.count", "unit.classes", "unit.busy"}
 		return fmt.Errorf("%s:%d: unknown key %q%s", source, line, key, spell.Hint(key, known))
 	}
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {

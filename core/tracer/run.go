@@ -60,7 +60,7 @@ func (r *Run) Play(ctx context.Context, sinks ...trace.Sink) (trace.Outcome, err
 	cmd.Env, cmd.ExtraFiles = append(os.Environ(), "HEADROOM_RING=3"), []*os.File{ring.file}
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = r.Stdout, &stderr, outputDelay
 	if r.Stdin != "" {
-		input, err := openInput(ctx, r.Stdin)
+		input, err := OpenInput(ctx, r.Stdin)
 		if err != nil {
 			return trace.Outcome{}, fmt.Errorf("--stdin: %w", err)
 		}
@@ -72,7 +72,7 @@ func (r *Run) Play(ctx context.Context, sinks ...trace.Sink) (trace.Outcome, err
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
-		exit = runRepeatably(cmd)
+		exit = toolchain.RunRepeatably(cmd)
 	}()
 	fanout, fanoutCtx := trace.NewFanout(ctx, sinks)
 	if err := pump(fanoutCtx, ring, fanout, ended); err != nil {
@@ -98,8 +98,8 @@ func (r *Run) Play(ctx context.Context, sinks ...trace.Sink) (trace.Outcome, err
 	return outcome(exit, ring, stderr.String())
 }
 
-// openInput can be interrupted while a named pipe waits for its writer.
-func openInput(ctx context.Context, name string) (*os.File, error) {
+// OpenInput opens what a program reads. It can be interrupted while a named pipe waits for its writer.
+func OpenInput(ctx context.Context, name string) (*os.File, error) {
 	stop := context.AfterFunc(ctx, func() {
 		if info, err := os.Stat(name); err == nil && info.Mode()&os.ModeNamedPipe != 0 {
 			if writer, err := os.OpenFile(name, os.O_WRONLY|syscall.O_NONBLOCK, 0); err == nil {

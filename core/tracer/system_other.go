@@ -2,10 +2,7 @@
 
 package tracer
 
-import (
-	"os"
-	"os/exec"
-)
+import "os"
 
 func anonymousFile() (*os.File, error) {
 	file, err := os.CreateTemp("", "headroom-ring-")
@@ -14,6 +11,3 @@ func anonymousFile() (*os.File, error) {
 	}
 	return file, os.Remove(file.Name())
 }
-
-// runRepeatably cannot fix the program's addresses here.
-func runRepeatably(cmd *exec.Cmd) error { return cmd.Run() }

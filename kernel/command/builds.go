@@ -19,7 +19,9 @@ import (
 const keptBuilds = 16
 
 type build struct {
-	key        string
+	key      string
+	compiled *tracer.Compiled
+	// executable is nil until the program is traced.
 	executable *tracer.Executable
 	watch      *stale.Watch
 	// user is the watch of the latest call to use it. One call sees one build, whatever changes meanwhile.
@@ -36,6 +38,17 @@ func surroundings() string {
 }
 
 func (c *Call) build(ctx context.Context, recipe tracer.Recipe) (*tracer.Executable, error) {
+	b, err := c.compile(ctx, recipe)
+	if err != nil {
+		return nil, err
+	}
+	if b.executable == nil {
+		b.executable, err = tracer.BuildFrom(ctx, b.compiled)
+	}
+	return b.executable, err
+}
+
+func (c *Call) compile(ctx context.Context, recipe tracer.Recipe) (*build, error) {
 	kept, key := &c.Session.builds, fmt.Sprintf("%q %s", recipe, surroundings())
 	var b *build
 	if i := slices.IndexFunc(*kept, func(b *build) bool { return b.key == key }); i >= 0 {
@@ -57,7 +70,7 @@ func (c *Call) build(ctx context.Context, recipe tracer.Recipe) (*tracer.Executa
 		if err != nil {
 			return nil, err
 		}
-		if b.executable, err = tracer.Build(ctx, tools, whole); err != nil {
+		if b.compiled, err = tracer.Compile(ctx, tools, whole); err != nil {
 			return nil, err
 		}
 		for _, warning := range wrapper.IdleFlags(recipe.CompileFlags) {
@@ -65,16 +78,20 @@ func (c *Call) build(ctx context.Context, recipe tracer.Recipe) (*tracer.Executa
 		}
 		b.watch.Words(whole.LinkFlags...)
 		watchLibraries(b.watch, whole.LinkFlags)
-		watchBuild(b.watch, tools, recipe, b.executable.Inputs)
+		watchBuild(b.watch, tools, recipe, b.compiled.Inputs)
 	}
 	if *kept = append(*kept, b); b.user != c.watch {
 		b.user = c.watch
 		c.watch.Assume(b.watch.Fresh)
 	}
-	return b.executable, nil
+	return b, nil
 }
 
-func (b *build) close() { _ = b.executable.Close() } // nothing can be done about a temporary folder that stays
+func (b *build) close() {
+	if b.executable != nil {
+		_ = b.executable.Close() // nothing can be done about a temporary folder that stays
+	}
+}
 
 // trim must wait until no call is using a build.
 func (bs *builds) trim() { bs.keep(keptBuilds) }

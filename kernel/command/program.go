@@ -132,15 +132,16 @@ func isTrace(name string) bool {
 	return extensionOf(name) == savedExtension || extensionOf(name) == textExtension
 }
 
+func (c *Call) namesTrace(name string) bool {
+	d, found := c.defined(name)
+	return d.extension == textExtension || !found && isTrace(name)
+}
+
 func (c *Call) open(ctx context.Context, program, args []string) (trace.Source, error) {
-	namesTrace := func(name string) bool {
-		d, found := c.defined(name)
-		return d.extension == textExtension || !found && isTrace(name)
-	}
 	switch {
 	case len(program) == 0:
 		return nil, errors.New("name a program: source files, a trace, or a bundled program such as tour")
-	case !slices.ContainsFunc(program, namesTrace):
+	case !slices.ContainsFunc(program, c.namesTrace):
 		return c.openLive(ctx, program, args)
 	case len(program) > 1:
 		return nil, fmt.Errorf("a trace is a whole program, so name just one of %s", strings.Join(program, ", "))
