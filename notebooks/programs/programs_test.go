@@ -28,6 +28,33 @@ var answers = map[string]struct{ atDefault, otherSize, atOtherSize string }{
 	"tour": {"256 x 100 pixels", "7", "256 x 7 pixels"},
 	// 14 choose 6, and 9 choose 1.
 	"sketch": {"3003 paths", "2", "9 paths"},
+
+	"dotprod": {"add up to -200010000\n", "3", "add up to 6\n"},
+	"ln":      {"ln 2 = 0.693147180560", "1", "ln 2 = 0.693147180560"},
+	"matmul":  {"first element 10416\n", "3", "first element 5\n"},
+	"sqrt":    {"is 44.721359550", "49", "is 7.000000000"},
+	"conduc":  {"hold 1000.000000", "2", "hold 1000.000000"},
+	"fft":     {"add up to 523776\n", "3", "add up to 28\n"},
+	"trid":    {"order 36", "3", "order 3"},
+	"quanc":   {"the first 1.570796327", "300", "300 integrals"},
+	// The golden ratio, at order 2.
+	"svd":           {"order 16", "2", "norm 1.618034"},
+	"solve":         {"unknown 44.000000", "2", "unknown 2.000000"},
+	"invert":        {"20000 elements", "1", "0 comes from 0"},
+	"binsort":       {"10000 keys, from 0 to 999", "2", "2 keys"},
+	"bubblesort":    {"200 keys", "3", "3 keys"},
+	"shellsort":     {"1500 keys", "14", "14 keys"},
+	"radixsort":     {"4000 keys", "3", "3 keys"},
+	"prime":         {"1229 primes", "121", "30 primes"},
+	"trcl":          {"56 nodes", "1", "1 pairs"},
+	"unions":        {"5000 elements", "1", "in 1 sets"},
+	"inserts":       {"10000 keys", "1", "1 keys"},
+	"shortestpaths": {"32 nodes", "1", "0 from the first"},
+	"livermore":     {"charge of 1000.000000", "37", "charge of 37.000000"},
+	"ambiguity":     {"4000 iterations", "100", "100 iterations"},
+	"quantum":       {"52274.5 and 200.0", "1", "1537.0 and 2.0"},
+	"recurrence":    {"114000 in squares", "4", "3 clipped, 14 in squares"},
+	"treeinsert":    {"2000 keys", "1", "1 keys"},
 }
 
 // The determinant of the Pei matrix is its order plus one.
@@ -80,17 +107,36 @@ func TestTableListsEverySource(t *testing.T) {
 func TestStandInsFollowThePaper(t *testing.T) {
 	var got []string
 	for _, program := range All() {
-		got = append(got, program.StandsFor)
+		if program.StandsFor != "" || program.Group == Larus {
+			got = append(got, program.StandsFor)
+		}
 	}
-	want := []string{"gcc", "xlisp", "espresso", "sgefa", "dcgc", "costScale", "", ""}
+	want := []string{"gcc", "xlisp", "espresso", "sgefa", "dcgc", "costScale"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
+func TestKernelsAreDefinedAndNotStatic(t *testing.T) {
+	if got := len(Kernels.Programs()); got != 20 {
+		t.Errorf("%d programs for Table 2", got)
+	}
+	for _, program := range All() {
+		if !slices.Contains(Groups(), string(program.Group)) || program.Group == Kernels && program.Kernel == "" {
+			t.Errorf("%s has group %q and kernel %q", program.Name, program.Group, program.Kernel)
+		}
+		_, text := program.Source()
+		for _, kernel := range program.AllKernels() {
+			if !regexp.MustCompile(`(?m)^(void|int|long|double) ` + kernel + `\(`).MatchString(text) {
+				t.Errorf("%s does not define %s", program.Name, kernel)
+			}
+		}
+	}
+}
+
 func TestLookup(t *testing.T) {
 	for _, want := range All() {
-		if got, ok := Lookup(want.Name); !ok || got != want {
+		if got, ok := Lookup(want.Name); !ok || got.Name != want.Name {
 			t.Errorf("Lookup(%q) = %v, %v", want.Name, got, ok)
 		}
 	}
