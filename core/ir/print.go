@@ -122,15 +122,19 @@ func (m *Module) PlainPreamble() string {
 
 // ReplaceGlobals gives the text with each @name replaced by what rename returns for its symbol, unless that is "".
 func ReplaceGlobals(text string, rename func(symbol string) string) string {
+	return replaceNames(text, '@', func(name string) string { return rename(unquote(name[1:])) })
+}
+
+func replaceNames(text string, sigil byte, rename func(name string) string) string {
 	var out strings.Builder
 	done := 0
 	for i := 0; i < len(text); i++ {
 		switch text[i] {
 		case '"':
 			i = closingQuote(text, i)
-		case '@':
+		case sigil:
 			end := i + nameLength(text[i:])
-			if name := rename(unquote(text[i+1 : end])); name != "" {
+			if name := rename(text[i:end]); name != "" {
 				out.WriteString(text[done:i] + name)
 				done = end
 			}

@@ -5,7 +5,6 @@ package toolchain
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -20,9 +19,6 @@ import (
 var SourceExtensions = slices.Concat([]string{".c", ".i", ".ll", ".cpp", ".cc", ".cxx", ".c++", ".C", ".ii"}, fortranExtensions)
 
 var fortranExtensions = []string{".f", ".f90", ".f95", ".f03", ".f08", ".for", ".F", ".F90", ".F95", ".F03", ".F08", ".FOR"}
-
-//go:embed omp.h
-var sequentialOpenMP []byte
 
 // frontEndFlags keep the IR close to the source: no pass runs, values keep the
 // names that say what they were, and libc's headers call plain functions.
@@ -46,6 +42,8 @@ type Unit struct {
 	Folder string
 	// Inputs are the source and every header that it included.
 	Inputs []string
+	// Flags are those that another build compiled it with.
+	Flags []string
 }
 
 // FrontEnd compiles a source, in a folder ("" for this one). Scratch is a folder that it may write in.
@@ -59,6 +57,7 @@ func (t *Toolchain) FrontEnd(ctx context.Context, folder, source string, flags [
 	if flags = withoutOpenMP(flags); IsFortran(source) {
 		unit.Inputs = withIncludes(folder, source, flags)
 		unit.IR, err = t.fortran(ctx, folder, source, flags, scratch)
+		unit.IR = withSequentialOpenMP(unit.IR)
 		return unit, err
 	}
 	if err := os.WriteFile(filepath.Join(scratch, "omp.h"), sequentialOpenMP, 0o600); err != nil {
@@ -212,6 +211,12 @@ func prerequisites(rule string) []string {
 // and that without strength reduction, which is slow on a function with many loops.
 func (t *Toolchain) Assemble(ctx context.Context, text, object string) error {
 	_, err := Run(ctx, "", text, t.Clang, "-w", "-c", "-O1", "-Xclang", "-disable-llvm-passes", "-mllvm", "-disable-lsr", "-x", "ir", "-", "-o", object)
+	return err
+}
+
+// AssembleQuickly is Assemble for code whose size matters more than its speed.
+func (t *Toolchain) AssembleQuickly(ctx context.Context, text, object string) error {
+	_, err := Run(ctx, "", text, t.Clang, "-w", "-c", "-O0", "-Xclang", "-disable-llvm-passes", "-x", "ir", "-", "-o", object)
 	return err
 }
 

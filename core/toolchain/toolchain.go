@@ -13,6 +13,8 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 // OldestLLVM is the first release whose IR headroom reads.
@@ -145,4 +147,12 @@ func Command(ctx context.Context, path string, args ...string) *exec.Cmd {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	return cmd
+}
+
+// Ending says how a program failed, as in "exited with status 2".
+func Ending(failure *exec.ExitError) string {
+	if status, ok := failure.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return fmt.Sprintf("was killed by %s (%v)", unix.SignalName(status.Signal()), status.Signal())
+	}
+	return fmt.Sprintf("exited with status %d", failure.ExitCode())
 }

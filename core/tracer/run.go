@@ -13,8 +13,6 @@ import (
 	"syscall"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/headroom/headroom/core/toolchain"
 	"github.com/headroom/headroom/core/trace"
 )
@@ -150,10 +148,7 @@ func outcome(exit error, ring *ring, stderr string) (trace.Outcome, error) {
 	case ring.taken == 0:
 		return o, fmt.Errorf("the program ended before any of its code ran (%w): %s", exit, stderr)
 	}
-	o.Failure, o.Stderr = fmt.Sprintf("exited with status %d", failure.ExitCode()), stderr
-	if status, ok := failure.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		o.Failure = fmt.Sprintf("was killed by %s (%v)", unix.SignalName(status.Signal()), status.Signal())
-	}
+	o.Failure, o.Stderr = toolchain.Ending(failure), stderr
 	return o, nil
 }
 

@@ -1,0 +1,71 @@
+package vliw
+
+// This file says how freely each instruction may move.
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/headroom/headroom/core/ir"
+	"github.com/headroom/headroom/core/machine"
+)
+
+// MaxAccessBytes is the widest load or store that may move.
+const MaxAccessBytes = 256
+
+var (
+	pureOpcodes    = strings.Fields("fneg freeze select extractvalue insertvalue extractelement insertelement shufflevector")
+	hintIntrinsics = strings.Fields("assume expect lifetime dbg experimental.noalias prefetch donothing")
+	pureIntrinsics = strings.Fields("abs smax smin umax umin ctpop ctlz cttz bswap bitreverse fshl fshr sadd uadd ssub usub smul umul " +
+		"fabs copysign minnum maxnum minimum maximum floor ceil trunc rint nearbyint round lround llround is.fpclass fma fmuladd " +
+		"sqrt sin cos tan exp exp2 log log2 log10 pow powi threadlocal.address")
+	// mathFunctions write errno and nothing else. Each has a twin for float.
+	mathFunctions = strings.Fields("sqrt cbrt hypot pow exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan atan2 " +
+		"sinh cosh tanh erf erfc fmod fabs floor ceil round trunc fmin fmax ldexp abs labs llabs")
+)
+
+// IsPlainAccess reports whether an instruction becomes a Load or a Store.
+func IsPlainAccess(v *ir.Value) bool {
+	if v.Op != "load" && v.Op != "store" || v.HasFlag("volatile") || v.HasFlag("atomic") || v.OperandTypes[len(v.Operands)-1] != "ptr" {
+		return false
+	}
+	typ := v.Type
+	if v.Op == "store" {
+		typ = v.OperandTypes[0]
+	}
+	return v.Block.Function.Module.SizeOf(typ) <= MaxAccessBytes
+}
+
+func callsIntrinsic(v *ir.Value, names []string) bool {
+	if !v.IsCall() {
+		return false
+	}
+	called, isIntrinsic := strings.CutPrefix(v.Callee.Symbol(), "llvm.")
+	return isIntrinsic && slices.ContainsFunc(names, func(name string) bool { return called == name || strings.HasPrefix(called, name+".") })
+}
+
+// isHint recognizes a call that only tells the optimizer something.
+func isHint(v *ir.Value) bool { return callsIntrinsic(v, hintIntrinsics) }
+
+func findsErrno(v *ir.Value) bool {
+	return v.IsCall() && (v.Callee.Symbol() == "__errno_location" || v.Callee.Symbol() == "__error")
+}
+
+func kindOf(v *ir.Value, readsErrno bool) (Kind, machine.Class) {
+	class, known := machine.ClassOf(v.Op, v.Type)
+	switch {
+	case slices.Contains(pureOpcodes, v.Op) && known:
+		return Pure, class
+	case slices.Contains(pureOpcodes, v.Op):
+		return Pure, machine.Logical
+	case known:
+		return Call, class
+	case callsIntrinsic(v, pureIntrinsics):
+		return Pure, machine.Call
+	case v.IsCall() && v.Callee.Definition == nil && !readsErrno:
+		if name := v.Callee.Symbol(); slices.Contains(mathFunctions, name) || slices.Contains(mathFunctions, strings.TrimSuffix(name, "f")) {
+			return Quiet, machine.Call
+		}
+	}
+	return Call, machine.Call
+}

@@ -1,0 +1,160 @@
+package native
+
+// This file runs one version of a program, and reads what it counted.
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+
+	"github.com/headroom/headroom/core/toolchain"
+	"github.com/headroom/headroom/core/tracer"
+	"github.com/headroom/headroom/core/vliw"
+)
+
+const (
+	maxOutputBytes = 256 << 20
+	headerWords    = 4
+	// outputDelay is how long a process that outlives the program may hold its output open.
+	outputDelay = 100 * time.Millisecond
+	// Scheduled code has larger frames than the original, so a deep recursion needs more stack.
+	withLargeStack = `ulimit -s 1048576 2>/dev/null; exec "$0" "$@"`
+)
+
+// A Run is what one version did.
+type Run struct {
+	Stdout, Stderr string
+	// Failure says how the program ended, if not with status 0.
+	Failure string
+	// Visits counts the runs of each node. Taken counts those of each leaf of a fork, and of each graph's Entry.
+	Visits map[*vliw.Node]uint64
+	Taken  map[*vliw.Edge]uint64
+
+	sums    []sums
+	elapsed time.Duration
+}
+
+// The sums of a site stand for all that it stored, in whatever order.
+type sums [3]uint64
+
+// Cycles gives the time that was spent in a graph.
+func (r *Run) Cycles(g *vliw.Graph) (cycles uint64) {
+	for _, n := range g.Nodes() {
+		cycles += r.Visits[n]
+	}
+	return cycles
+}
+
+// keepInput copies a pipe, which could be read only once.
+func (b *Builder) keepInput(ctx context.Context) error {
+	if b.input.Stdin == "" {
+		return nil
+	}
+	if info, err := os.Stat(b.input.Stdin); err != nil || info.Mode().IsRegular() {
+		return err
+	}
+	input, err := tracer.OpenInput(ctx, b.input.Stdin)
+	if err != nil {
+		return err
+	}
+	defer input.Close()
+	content, err := io.ReadAll(io.LimitReader(input, maxOutputBytes+1))
+	if len(content) > maxOutputBytes {
+		return fmt.Errorf("more than %d MiB must come from a file", maxOutputBytes>>20)
+	}
+	b.input.Stdin = filepath.Join(b.folder, "stdin")
+	return errors.Join(err, os.WriteFile(b.input.Stdin, content, 0o600))
+}
+
+// Count runs a version, and verifies nothing.
+func (p *Program) Count(ctx context.Context, index int) (*Run, error) { return p.run(ctx, 1+index, 0) }
+
+func (p *Program) run(ctx context.Context, index int, disturb time.Duration) (*Run, error) {
+	words := make([]uint64, headerWords+3*len(p.sites)+p.counters)
+	copy(words, []uint64{uint64(index), uint64(disturb.Milliseconds()), uint64(len(p.sites)), uint64(8 * len(words))})
+	results, err := os.CreateTemp(filepath.Dir(p.path), "")
+	if err != nil {
+		return nil, err
+	}
+	defer results.Close()
+	if err := binary.Write(results, binary.NativeEndian, words); err != nil {
+		return nil, err
+	}
+	r, err := p.execute(ctx, results)
+	if err != nil {
+		return nil, err
+	}
+	if err := binary.Read(io.NewSectionReader(results, 0, int64(8*len(words))), binary.NativeEndian, words); err != nil {
+		return nil, err
+	}
+	words = words[headerWords:]
+	for range p.sites {
+		r.sums, words = append(r.sums, sums(words)), words[3:]
+	}
+	for at, c := range p.versions[index].counters {
+		if words[at] == 0 {
+			continue
+		}
+		if c.edge != nil {
+			r.Taken[c.edge] = words[at]
+		}
+		for _, n := range c.nodes {
+			r.Visits[n] = words[at]
+		}
+	}
+	return r, nil
+}
+
+func (p *Program) execute(ctx context.Context, results *os.File) (*Run, error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	stdout, stderr := &limited{stop: stop}, &limited{stop: stop}
+	cmd := toolchain.Command(ctx, "/bin/sh", append([]string{"-c", withLargeStack, p.path}, p.builder.input.Args...)...)
+	cmd.ExtraFiles, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = []*os.File{results}, stdout, stderr, outputDelay
+	if name := p.builder.input.Stdin; name != "" {
+		input, err := os.Open(name)
+		if err != nil {
+			return nil, err
+		}
+		defer input.Close()
+		cmd.Stdin = input
+	}
+	start, ended := time.Now(), make(chan error)
+	go func() { ended <- toolchain.RunRepeatably(cmd) }()
+	exit := <-ended
+	if cmd.Process != nil {
+		_ = cmd.Cancel() // ends whatever the program left running; there is usually nothing
+	}
+	r := &Run{Stdout: stdout.kept.String(), Stderr: stderr.kept.String(), elapsed: time.Since(start),
+		Visits: map[*vliw.Node]uint64{}, Taken: map[*vliw.Edge]uint64{}}
+	switch failure, failed := errors.AsType[*exec.ExitError](exit); {
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case failed:
+		r.Failure = toolchain.Ending(failure)
+	case exit != nil && !errors.Is(exit, exec.ErrWaitDelay):
+		return nil, fmt.Errorf("cannot run the program: %w", exit)
+	}
+	return r, nil
+}
+
+// A limited writer stops a program that prints too much.
+type limited struct {
+	kept bytes.Buffer
+	stop context.CancelCauseFunc
+}
+
+func (l *limited) Write(text []byte) (int, error) {
+	if l.kept.Len()+len(text) > maxOutputBytes {
+		l.stop(fmt.Errorf("the program prints more than the %d MiB that can be compared; try a smaller input", maxOutputBytes>>20))
+		return len(text), nil
+	}
+	return l.kept.Write(text)
+}

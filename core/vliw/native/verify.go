@@ -1,0 +1,165 @@
+package native
+
+// This file compares a version's run with the untouched program's.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A wrong schedule may never end, so it gets this long, and this many times as long as the untouched program.
+const patience, patienceFactor = 20 * time.Second, 2000
+
+// disturbances are tried in turn, and only after a difference, to find what varies in the untouched program too.
+// The second one lasts until a clock of whole seconds has moved.
+var disturbances = []time.Duration{30 * time.Millisecond, 1100 * time.Millisecond}
+
+// A Difference is a way in which scheduled code did not do what the untouched code does.
+type Difference struct{ What string }
+
+func (d *Difference) Error() string {
+	return "the scheduled code is wrong, which is a fault in headroom; please report it with your source: " + d.What
+}
+
+// A Verified run did what the untouched program does.
+type Verified struct {
+	*Run
+	// Values counts the stored and returned values that were compared.
+	Values uint64
+	// VaryingLines and VaryingSites count the lines of output, and the stores and returns
+	// in the source, that differ between untouched runs too and were left out.
+	VaryingLines, VaryingSites int
+}
+
+type baseline struct {
+	*Run
+	lines       [2][]string
+	lineVaries  [2][]bool
+	sumVaries   [][3]bool
+	disturbed   int
+	unrepeating bool
+}
+
+func linesOf(r *Run) [2][]string {
+	return [2][]string{strings.Split(r.Stdout, "\n"), strings.Split(r.Stderr, "\n")}
+}
+
+// Verify runs a version, and fails with a Difference unless it does what the untouched program does.
+func (p *Program) Verify(ctx context.Context, index int) (*Verified, error) {
+	if p.baseline == nil {
+		untouched, err := p.run(ctx, 0, 0)
+		if err != nil {
+			return nil, err
+		}
+		lines := linesOf(untouched)
+		p.baseline = &baseline{Run: untouched, lines: lines, sumVaries: make([][3]bool, len(p.sites)),
+			lineVaries: [2][]bool{make([]bool, len(lines[0])), make([]bool, len(lines[1]))}}
+	}
+	b := p.baseline
+	limited, cancel := context.WithTimeoutCause(ctx, patience+patienceFactor*b.elapsed, &Difference{"it does not end"})
+	defer cancel()
+	got, err := p.run(limited, 1+index, 0)
+	if err != nil {
+		return nil, err
+	}
+	for {
+		verified, what := p.compare(got)
+		switch {
+		case what == "":
+			return verified, nil
+		case b.unrepeating:
+			return nil, errors.New("the untouched program prints another number of lines, or ends in another way, from run to run, so nothing can be verified; fix its seeds")
+		case b.disturbed == len(disturbances):
+			return nil, &Difference{what}
+		}
+		again, err := p.run(ctx, 0, disturbances[b.disturbed])
+		if err != nil {
+			return nil, err
+		}
+		b.learn(again)
+	}
+}
+
+func (b *baseline) learn(again *Run) {
+	b.disturbed++
+	b.unrepeating = again.Failure != b.Failure
+	for stream, lines := range linesOf(again) {
+		if b.unrepeating = b.unrepeating || len(lines) != len(b.lines[stream]); b.unrepeating {
+			return
+		}
+		for i, line := range lines {
+			b.lineVaries[stream][i] = b.lineVaries[stream][i] || line != b.lines[stream][i]
+		}
+	}
+	for site, s := range again.sums {
+		for i := range s {
+			b.sumVaries[site][i] = b.sumVaries[site][i] || s[i] != b.sums[site][i]
+		}
+	}
+}
+
+// compare says what differs, if anything does.
+func (p *Program) compare(got *Run) (*Verified, string) {
+	b, v := p.baseline, &Verified{Run: got}
+	if got.Failure != b.Failure {
+		return nil, fmt.Sprintf("the program %s, and untouched it %s", ending(got), ending(b.Run))
+	}
+	if what := p.compareValues(v); what != "" {
+		return nil, what
+	}
+	for stream, lines := range linesOf(got) {
+		name := [2]string{"standard output", "standard error"}[stream]
+		if len(lines) != len(b.lines[stream]) {
+			return nil, fmt.Sprintf("%s has %d lines, not %d", name, len(lines), len(b.lines[stream]))
+		}
+		for i, line := range lines {
+			if b.lineVaries[stream][i] {
+				v.VaryingLines++
+			} else if line != b.lines[stream][i] {
+				return nil, fmt.Sprintf("line %d of %s is %.80q, not %.80q", i+1, name, line, b.lines[stream][i])
+			}
+		}
+	}
+	return v, ""
+}
+
+func ending(r *Run) string {
+	if r.Failure == "" {
+		return "ends well"
+	}
+	return r.Failure
+}
+
+// compareValues goes by the total over all sites, since unify makes one store of several.
+func (p *Program) compareValues(v *Verified) string {
+	b := p.baseline
+	if strings.Contains(b.Failure, "SIGSEGV") || strings.Contains(b.Failure, "SIGBUS") || strings.Contains(b.Failure, "SIGFPE") {
+		return "" // which stores come before a trap is not defined
+	}
+	var excess sums
+	suspect := -1
+	for site, s := range v.sums {
+		for i := range s {
+			if b.sumVaries[site][i] {
+				continue
+			}
+			if excess[i] += s[i] - b.sums[site][i]; s[i] != b.sums[site][i] && suspect < 0 {
+				suspect = site
+			}
+		}
+		if slices.Contains(b.sumVaries[site][:2], true) {
+			v.VaryingSites++
+		} else {
+			v.Values += s[0]
+		}
+	}
+	if excess == (sums{}) {
+		return ""
+	}
+	source := p.sites[suspect]
+	return fmt.Sprintf("line %d, in %s, stores or returns other values", source.Location().Line, source.Block.Function.Symbol)
+}
