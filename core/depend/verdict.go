@@ -182,7 +182,7 @@ func (j *judge) reduces(l link, within map[uint32]bool) bool {
 			if seen[other] || !within[shared.label.loop()] {
 				continue
 			}
-			if j.program.Sites[other].Update != sink.Update {
+			if site := &j.program.Sites[other]; site.Update != sink.Update || site.Arithmetic != sink.Arithmetic {
 				return false
 			}
 			seen[other], queue = true, append(queue, other)

@@ -10,6 +10,9 @@ import (
 	"github.com/headroom/headroom/core/trace"
 )
 
+// RangeIterator stands for the hidden variable of a loop over a range.
+const RangeIterator = "the range's iterator"
+
 // RegisterName gives the source's name for a value, or "" if it has none.
 func RegisterName(v *ir.Value) string {
 	if v.Variable == nil && v.Op == "phi" {
@@ -22,6 +25,9 @@ func RegisterName(v *ir.Value) string {
 	}
 	if v.Variable == nil || v.Variable.Addressed {
 		return ""
+	}
+	if strings.HasPrefix(v.Variable.Field("name"), "__begin") { // clang's name, which the source does not have
+		return RangeIterator
 	}
 	return v.Variable.Name()
 }

@@ -23,6 +23,7 @@ type guard struct {
 	// when the comparison holds, the reduction is whenTrue.
 	candidate *ir.Value
 	whenTrue  trace.Operator
+	unsigned  bool
 	// taken says that the candidate is indeed taken on one arm: 0 if the comparison holds, else 1.
 	taken bool
 	arm   int
@@ -48,6 +49,7 @@ func (c *chain) compare(comparison, member *ir.Value) {
 	for _, choice := range comparison.Users {
 		g := c.addGuard(choice)
 		g.candidate, g.whenTrue = candidate, whenTrue
+		g.unsigned = comparison.Op == "icmp" && (comparison.Detail[0] == 'u' || isWidenedUnsigned(member))
 		c.require(choice.Op == "br" || choice.Op == "select" && choice.Operands[0] == comparison)
 		if c.address == nil {
 			continue
@@ -143,7 +145,7 @@ func (c *chain) takesCandidate(user, value *ir.Value, from *ir.Block) bool {
 			continue
 		}
 		g.taken, g.arm = true, arm
-		c.apply([]trace.Operator{g.whenTrue, opposite[g.whenTrue]}[arm])
+		c.apply(fold{[]trace.Operator{g.whenTrue, opposite[g.whenTrue]}[arm], g.unsigned})
 		return true
 	}
 	return false

@@ -23,12 +23,13 @@ type Analyzer struct {
 	nameOf func(store *ir.Value) string
 
 	pure      map[*ir.Function]bool
-	summaries map[*ir.Value]trace.Operator // by parameter
+	summaries map[*ir.Value]fold // by parameter
+	chains    map[*ir.Function][]*chain
 }
 
 // NewAnalyzer takes what the tracer knows about callees and names.
 func NewAnalyzer(definition func(*ir.Value) *ir.Function, harmless func(*ir.Value) bool, nameOf func(*ir.Value) string) *Analyzer {
-	return &Analyzer{definition, harmless, nameOf, map[*ir.Function]bool{}, map[*ir.Value]trace.Operator{}}
+	return &Analyzer{definition, harmless, nameOf, map[*ir.Function]bool{}, map[*ir.Value]fold{}, map[*ir.Function][]*chain{}}
 }
 
 // An Operand is one instruction's use of one value.
@@ -41,6 +42,8 @@ type Update struct {
 	Within *ir.Loop
 	// Keeps names the variables that record where a minimum or maximum lay.
 	Keeps string
+	// Arithmetic is as in trace.Site.
+	Arithmetic string
 }
 
 // Idioms are those of one function.

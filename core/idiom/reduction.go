@@ -22,6 +22,12 @@ var operators = map[string]trace.Operator{
 	"min": "min", "umin": "min", "smin": "min", "fmin": "min", "fminf": "min", "fminl": "min", "minnum": "min", "minimum": "min",
 }
 
+// A fold is how values are joined to an accumulator. Unsigned is the order of a minimum or maximum.
+type fold struct {
+	operator trace.Operator
+	unsigned bool
+}
+
 // A chain is the set of values that stand for one accumulator.
 type chain struct {
 	*Analyzer
@@ -32,8 +38,8 @@ type chain struct {
 
 	members  []*ir.Value
 	isMember map[*ir.Value]bool
-	operator trace.Operator
-	broken   bool
+	fold
+	broken bool
 	// truth says that the accumulator is reduced to 0 or 1 on the way.
 	truth  bool
 	guards []*guard
@@ -59,10 +65,17 @@ func (a *Analyzer) follow(seed *ir.Value, loop *ir.Loop, address *ir.Value) *cha
 	for _, g := range c.guards {
 		c.require(c.broken || c.isHarmless(g))
 	}
-	if c.broken || c.operator == "" || c.truth && !strings.ContainsAny(string(c.operator), "&|") {
+	if c.broken || c.operator == "" || c.truth && !strings.ContainsAny(string(c.operator), "&|") && (c.operator != "^" || !c.isBool()) {
 		return nil
 	}
 	return c
+}
+
+// isBool holds for an accumulator that is 0 or 1 from the start.
+func (c *chain) isBool() bool {
+	return slices.ContainsFunc(c.members, func(v *ir.Value) bool {
+		return v.Op == "trunc" && v.Type == "i1" && v.Operands[0].Original() == c.seed
+	})
 }
 
 func (c *chain) add(v *ir.Value) {
@@ -73,9 +86,28 @@ func (c *chain) add(v *ir.Value) {
 
 func (c *chain) require(condition bool) { c.broken = c.broken || !condition }
 
-func (c *chain) apply(operator trace.Operator) {
-	c.require(operator != "" && (c.operator == "" || c.operator == operator))
-	c.operator = operator
+func (c *chain) apply(f fold) {
+	c.require(f.operator != "" && (c.operator == "" || c.fold == f))
+	c.fold = f
+}
+
+// isWidenedUnsigned holds for a value that even a signed comparison orders as an unsigned one.
+func isWidenedUnsigned(v *ir.Value) bool {
+	v = v.Original()
+	return v.Op == "zext" || v.Op == "sext" && isWidenedUnsigned(v.Operands[0])
+}
+
+func (f fold) isExtremum() bool { return f.operator == "min" || f.operator == "max" }
+
+// arithmetic is empty for the operators that work bit by bit, since those agree at any width.
+func (f fold) arithmetic(typ string) string {
+	switch {
+	case f.unsigned:
+		return trace.Unsigned + typ
+	case strings.ContainsAny(string(f.operator), "&|^"):
+		return ""
+	}
+	return typ
 }
 
 // through takes one use of a member.
@@ -104,11 +136,13 @@ func (c *chain) through(user, member *ir.Value) {
 		c.require(c.seed.Op == ir.OpParam)
 		c.ends = append(c.ends, user)
 	case "call":
-		c.apply(c.operatorOf(user, slices.Index(user.Operands, member)))
+		f := c.foldOf(user, slices.Index(user.Operands, member))
+		f.unsigned = f.unsigned || f.isExtremum() && isWidenedUnsigned(member)
+		c.apply(f)
 		c.add(user)
 	default:
 		c.require(!strings.HasSuffix(user.Op, "sub") || user.Operands[0] == member)
-		c.apply(operators[user.Op])
+		c.apply(fold{operator: operators[user.Op]})
 		c.add(user)
 	}
 }
@@ -150,38 +184,40 @@ func (c *chain) accepts(choice, value *ir.Value, from *ir.Block) bool {
 }
 
 func (c *chain) applyLogical(shortcut *ir.Value) {
-	c.apply(map[string]trace.Operator{"true": "||", "false": "&&"}[shortcut.Name])
+	c.apply(fold{operator: map[string]trace.Operator{"true": "||", "false": "&&"}[shortcut.Name]})
 }
 
-// operatorOf says how a call folds its other arguments into one, if it does.
-func (a *Analyzer) operatorOf(call *ir.Value, argument int) trace.Operator {
+// foldOf says how a call folds its other arguments into one, if it does.
+func (a *Analyzer) foldOf(call *ir.Value, argument int) fold {
 	f := a.definition(call.Callee)
 	if argument < 0 {
-		return ""
+		return fold{}
 	}
 	if f == nil {
 		name, _, _ := strings.Cut(strings.TrimPrefix(call.Callee.Symbol(), "llvm."), ".")
 		if (name == "fmuladd" || name == "fma") && argument == 2 {
-			return "+"
+			return fold{operator: "+"}
 		}
-		if operator := operators[name]; (operator == "min" || operator == "max") && a.harmless(call) {
-			return operator
+		if named := foldNamed(name); named.isExtremum() && a.harmless(call) {
+			return named
 		}
-		return ""
+		return fold{}
 	}
 	if argument >= len(f.Params) || !a.isPure(call) {
-		return ""
+		return fold{}
 	}
 	param := f.Params[argument]
 	if _, known := a.summaries[param]; !known {
-		a.summaries[param] = ""
+		a.summaries[param] = fold{}
 		returns := slices.DeleteFunc(slices.Clone(f.Reachable), func(b *ir.Block) bool { return b.Terminator().Op != "ret" })
 		if c := a.follow(param, nil, nil); c != nil && len(c.ends) == len(returns) && len(c.keeps()) == 0 {
-			a.summaries[param] = c.operator
+			a.summaries[param] = c.fold
 		}
 	}
 	return a.summaries[param]
 }
+
+func foldNamed(name string) fold { return fold{operators[name], strings.HasPrefix(name, "um")} }
 
 func (a *Analyzer) registerReduction(found *Idioms, phi *ir.Value) bool {
 	loop := phi.Block.Loop
@@ -189,7 +225,7 @@ func (a *Analyzer) registerReduction(found *Idioms, phi *ir.Value) bool {
 	if c == nil || c.leaksIn(loop) {
 		return false
 	}
-	update := Update{c.operator, loop, strings.Join(c.keeps(), ", ")}
+	update := Update{c.operator, loop, strings.Join(c.keeps(), ", "), c.arithmetic(phi.Type)}
 	found.reductions[phi] = update
 	found.markPositions(c)
 	for _, member := range c.members {
@@ -208,15 +244,13 @@ func (a *Analyzer) memoryReductions(found *Idioms, f *ir.Function) {
 	for _, b := range f.Reachable {
 		for _, v := range b.Instrs {
 			if v.Op == "atomicrmw" && isUnused(v) {
-				found.Memory[v] = Update{Operator: operators[v.Detail]}
-			}
-			if v.Op != "load" || ir.IsPointer(v.Type) {
-				continue
-			}
-			if c := a.follow(v, nil, v.Operands[0]); c != nil && len(c.ends) == 1 {
-				stores, claims[c.ends[0]] = append(stores, c.ends[0]), append(claims[c.ends[0]], c)
+				named := foldNamed(v.Detail)
+				found.Memory[v] = Update{Operator: named.operator, Arithmetic: named.arithmetic(v.Type)}
 			}
 		}
+	}
+	for _, c := range a.memoryChains(f) {
+		stores, claims[c.ends[0]] = append(stores, c.ends[0]), append(claims[c.ends[0]], c)
 	}
 	for _, store := range stores {
 		c := claims[store][0]
@@ -248,13 +282,13 @@ func isTruth(v *ir.Value) bool {
 }
 
 func isUnused(v *ir.Value) bool {
-	return !slices.ContainsFunc(v.Users, func(user *ir.Value) bool { return !user.IsCopy() || !isUnused(user) })
+	return !slices.ContainsFunc(v.Users, func(user *ir.Value) bool { return !user.IsCopy() && !user.IsArithmetic() || !isUnused(user) })
 }
 
 func (c *chain) memoryUpdate(store *ir.Value) (Update, bool) {
-	update := Update{Operator: c.operator, Keeps: strings.Join(c.keeps(), ", ")}
+	update := Update{Operator: c.operator, Keeps: strings.Join(c.keeps(), ", "), Arithmetic: c.arithmetic(c.seed.Type)}
 	// Each load must feed one store: t = x outside a loop, and x = t + a[i] inside, is no sum.
-	if store.Block.Loop != c.seed.Block.Loop || store.OperandTypes[0] != c.seed.Type {
+	if store.Block.Loop != c.seed.Block.Loop || store.OperandTypes[0] != c.seed.Type || c.isInterleaved() {
 		return update, false
 	}
 	// What a parameter points to is one place only within this call.

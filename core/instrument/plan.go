@@ -195,7 +195,7 @@ func isUntraced(pointer *ir.Value) bool {
 }
 
 func (p *planner) markUpdate(site *trace.Site, update idiom.Update) {
-	site.Update, site.Keeps = update.Operator, update.Keeps
+	site.Update, site.Keeps, site.Arithmetic = update.Operator, update.Keeps, update.Arithmetic
 	if update.Within != nil {
 		site.Within = p.loops[update.Within.Index].id + 1
 	}

@@ -33,7 +33,7 @@ HEADROOM_OMP void omp_init_nest_lock(omp_nest_lock_t *lock) {}
 HEADROOM_OMP void omp_destroy_nest_lock(omp_nest_lock_t *lock) {}
 HEADROOM_OMP void omp_set_nest_lock(omp_nest_lock_t *lock) {}
 HEADROOM_OMP void omp_unset_nest_lock(omp_nest_lock_t *lock) {}
-HEADROOM_OMP double omp_get_wtick(void) { return 1e-6; }
+HEADROOM_OMP double omp_get_wtick(void) { return 1.0e-6; }
 
 HEADROOM_OMP double omp_get_wtime(void) {
   struct timeval now;

@@ -3,6 +3,7 @@ package trace
 import (
 	"cmp"
 	"fmt"
+	"strings"
 )
 
 // A Program is the static half of a trace.
@@ -41,7 +42,13 @@ type Position struct {
 	Line int    `json:"line"`
 }
 
-func (p Position) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
+// String gives just the name of a function that has no source, such as rand().
+func (p Position) String() string {
+	if p.Line == 0 && strings.HasSuffix(p.File, "()") {
+		return p.File
+	}
+	return fmt.Sprintf("%s:%d", p.File, p.Line)
+}
 
 // Compare orders positions by file, then line.
 func (p Position) Compare(q Position) int {
@@ -149,6 +156,9 @@ func AlsoFirstPrivate(needs []Need) []Need {
 // An Operator is an associative update: + * min max & | ^ && ||.
 type Operator string
 
+// Unsigned begins the Arithmetic of a minimum or maximum that compares without sign.
+const Unsigned = "unsigned "
+
 // A Site is a place that accesses data, or that calls unknown code.
 type Site struct {
 	Position
@@ -165,6 +175,8 @@ type Site struct {
 	// loops inside it; for memory it is up to the other accesses of the run.
 	Update Operator `json:"update,omitempty"`
 	Within uint32   `json:"within,omitempty"`
+	// Arithmetic is the type that an update works in. Updates of one location commute only if theirs agree.
+	Arithmetic string `json:"arithmetic,omitempty"`
 	// Callers is 1 + an index of Program.Callers for a site in the standard library, or 0.
 	Callers uint32 `json:"callers,omitempty"`
 	// IsPosition marks a store that records where a minimum or maximum lay.

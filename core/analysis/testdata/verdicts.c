@@ -94,6 +94,35 @@ static void reductions(void) {
   printf("%d %d %d %d %d %d %g %g %d %d\n", s, m, at, n, t, narrow, f, d, all, any);
 }
 
+static int bump(int v) { total += v; return v; }
+static int note(int v) { flag += v; return v; }
+static unsigned larger_unsigned(unsigned p, unsigned q) { return p > q ? p : q; }
+
+// Updates that are associative one by one need not be so together.
+static void mixed_updates(void) {
+  static union { int word; char byte; float real; } u;
+  static _Atomic int shared;
+  static _Complex double z;
+  int m = 0, wide = 5;
+  bool odd = 0;
+  for (int i = 0; i < N; i++) { if (i > m) m = i; if ((unsigned)-i > m) m = -i; } // doacross
+  for (int i = 0; i < N; i++) m = larger(m, i), m = larger_unsigned(m, -i); // doacross
+  for (int i = 0; i < N; i++) best = larger(best, i), best = larger_unsigned(best, -i); // doacross
+  for (int i = 0; i < N; i++) { int t = counts[i & 1], v = counts[i & 1]; counts[i & 1] = t + 1; counts[i & 1] = v + 1; } // doacross
+  for (int i = 0; i < N; i++) { int t = counts[i & 1]; counts[i % 3] += 2; counts[i & 1] = t + 1; } // doacross
+  for (int i = 0; i < N; i++) total = total + bump(i);               // doacross
+  for (int i = 0; i < N; i++) total = total + note(i);               // reduction reduction(+:flag) reduction(+:total)
+  for (int i = 0; i < N; i++) z += x[i] * 1i;                        // reduction reduction(+:z)
+  for (int i = 0; i < N; i++) u.word += 99, u.byte += 99;            // doacross
+  for (int i = 0; i < N; i++) u.word += 99, u.real += 99;            // doacross
+  for (int i = 0; i < N; i++) odd ^= i % 3 > 0;                      // reduction reduction(^:odd)
+  for (int i = 0; i < N; i++) odd ^= i;                              // doacross
+  for (int i = 0; i < N; i++) wide = (wide ^ (i % 3 > 0)) != 0;      // doacross
+  for (int i = 0; i < N; i++) shared += i;                           // reduction reduction(+:shared)
+  for (int i = 0; i < N; i++) b[i] = shared += i;                    // doacross
+  printf("%d %d %d\n", m, odd, wide);
+}
+
 static void not_reductions(void) {
   int s = 1, m = -1, n = 0, previous = 0;
   for (int i = 0; i < N; i++) b[i] = s += a[i];                      // doacross flow:1
@@ -205,6 +234,7 @@ again:
 }
 
 int main(void) {
+  mixed_updates();
   inductions(3);
   reductions();
   not_reductions();
