@@ -27,6 +27,7 @@ demo: llvm
 	bin/headroom report tour -o demo.html
 
 test: llvm
+	@$(SETUP) openmp
 	@$(WITH_TOOLS) go test $(TESTFLAGS) ./...
 
 # Real Jupyter clients and a real browser drive the kernel.

@@ -134,10 +134,20 @@ setup_browser() {
 	have chromium || have chromium-browser || have google-chrome || apt_install "Chromium or Chrome" chromium
 }
 
+llvm_version() { bin/headroom doctor --json | sed -n 's/.*clang version \([0-9]*\).*/\1/p'; }
+
 # The tests of Fortran need the flang of the LLVM in use.
 setup_fortran() {
-	version=$(bin/headroom doctor --json | sed -n 's/.*clang version \([0-9]*\).*/\1/p')
+	version=$(llvm_version)
 	have "flang-new-$version" || have "flang-$version" || apt_install "flang $version" "flang-$version"
+}
+
+# plan --verify, and so its tests, link the OpenMP runtime of the LLVM in use.
+setup_openmp() {
+	clang=$(bin/headroom doctor --json | sed -n 's/.*clang version .* at \([^"]*\)".*/\1/p')
+	printf '#include <omp.h>\nint main(void) { return omp_get_thread_num(); }\n' |
+		"$clang" -fopenmp -x c - -o "$scratch/openmp" 2>/dev/null ||
+		apt_install "LLVM's OpenMP runtime (Fedora: dnf install libomp-devel; Arch: pacman -S openmp)" "libomp-$(llvm_version)-dev"
 }
 
 setup_latex() {
@@ -147,7 +157,7 @@ setup_latex() {
 
 for thing in "$@"; do
 	case $thing in
-	go | echarts | llvm | linter | browser | latex | fortran) "setup_$thing" ;;
+	go | echarts | llvm | linter | browser | latex | fortran | openmp) "setup_$thing" ;;
 	jupyter) python_packages jupyterlab ;;
 	jupyter-tests) python_packages nbconvert papermill jupyter_kernel_test ipykernel ;;
 	valgrind) have valgrind && have cc || apt_install "valgrind and a C compiler" valgrind gcc ;;
