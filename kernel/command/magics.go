@@ -43,11 +43,12 @@ var magics = []magic{
 		"A text trace, one event a line: `tick N`, `read ADDR SIZE`, `write ADDR SIZE`, `free ADDR SIZE`, `loop NAME`, `iter`, `end`, `call NAME`, `return`.", checkTrace},
 	{"%%machine", machineExtension, "NAME",
 		"A machine description in TOML, for `--machine NAME`. Under `[latency]`, give each class of operation its ticks, as in `load = 4`.", checkMachine},
+	{studyMagic, studyExtension, "NAME", "A study in TOML, for `study NAME`. Its programs and machines may be cells.", checkStudy},
 }
 
 // reservedMagics say what each of them would hold.
 var reservedMagics = map[string]string{
-	"%%study": "studies", "%%schedule": "schedules",
+	"%%schedule": "schedules",
 }
 
 func magicNames() (names []string) {

@@ -311,7 +311,7 @@ func TestAProgramOfSeveralCells(t *testing.T) {
 func TestBadCells(t *testing.T) {
 	n := openNotebook(t)
 	for code, want := range map[string]string{
-		"%%study x\n":                       "cannot read studies yet",
+		"%%study x\n":                       "the study has no program",
 		"%%trac x\n":                        "did you mean %%trace?",
 		"%%c\nint x;":                       "needs one name",
 		"%%c ../x\n":                        "cannot be a name",

@@ -63,6 +63,7 @@ func Commands() []Command {
 		tableCommand,
 		figureCommand,
 		reportCommand,
+		studyCommand,
 		programsCommand,
 		machinesCommand,
 		doctorCommand,
