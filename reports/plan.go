@@ -4,6 +4,7 @@ package reports
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -74,7 +75,14 @@ func planTable(p *plan.Plan) *doc.Table {
 		}
 		// The cell's own value is the pragma, so that CSV has it.
 		row := table.Add(name, function, share, doc.Num(loop.Alone), doc.Num(loop.SoFar), doc.Badge(loop.Pragma, tone.Good).ShownAs("parallel"))
-		if row.Detail(doc.Code(loop.Pragma)); loop.Rounds {
+		row.Detail(doc.Code(loop.Pragma))
+		for _, edit := range loop.Edits {
+			showEdit(row, edit)
+		}
+		if loop.AtomicShare > 0 {
+			row.Detail(doc.Plainf("The prediction charges its atomic updates %.2g%% of the sequential time.", 100*loop.AtomicShare))
+		}
+		if loop.Rounds {
 			row.Detail(doc.Plain("It reorders floating-point arithmetic, so the last digits may change."))
 		}
 		if len(loop.NeverRan) > 0 {
@@ -86,6 +94,17 @@ func planTable(p *plan.Plan) *doc.Table {
 		}
 	}
 	return table
+}
+
+func showEdit(row *doc.Row, edit plan.Edit) {
+	side := "Before"
+	if edit.After {
+		side = "After"
+	}
+	row.Detail(doc.Plainf("%s the statement at %s:%d:", side, filepath.Base(edit.File), edit.Line))
+	for line := range strings.SplitSeq(edit.Text, "\n") {
+		row.Detail(doc.Code("  " + line))
+	}
 }
 
 func verificationSection(v *plan.Verification, inputs int) doc.Section {

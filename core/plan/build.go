@@ -1,34 +1,35 @@
 package plan
 
-// This file compiles the patched program. Clang sees the copies through an overlay,
-// in the originals' places, so includes work as before and no source is touched.
+// This file compiles the program with OpenMP. Clang sees the patched copies through an
+// overlay, in the originals' places, so includes work as before and no source is touched.
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
-	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/headroom/headroom/core/toolchain"
-	"github.com/headroom/headroom/core/trace"
 	"github.com/headroom/headroom/core/tracer"
 )
 
-// A Build says how to compile the program without tracing.
-type Build struct {
-	Tools  *toolchain.Toolchain
-	Recipe tracer.Recipe
-}
+// The user's flags go between these. Contraction is off so that both builds round alike.
+var (
+	nativeDefaults = []string{"-O2", "-fopenmp"}
+	clangFlags     = []string{"-ffp-contract=off", "-fcommon", "-Wno-everything", "-ferror-limit=0"}
+	missingOpenMP  = regexp.MustCompile(`-lomp|libomp|'omp\.h' file not found`)
+)
 
-// nativeFlags come before the user's. Contraction is off so that both builds round alike.
-var nativeFlags = []string{"-O2", "-fopenmp", "-ffp-contract=off", "-fcommon", "-Wno-everything", "-ferror-limit=0"}
+const installOpenMP = "install LLVM's OpenMP runtime (Debian, Ubuntu: apt install libomp-%d-dev)"
 
 type overlayFile struct {
 	Type     string `json:"type"`
@@ -42,113 +43,136 @@ type overlay struct {
 	Roots         []overlayFile `json:"roots"`
 }
 
-// stage writes the changed files to a folder, and gives the flags and sources that compile the program with them.
-func (b *Build) stage(folder string, changed map[string]string) (flags, sources []string, err error) {
-	for _, file := range b.Recipe.Files {
-		sources = append(sources, toolchain.Operand(file))
+// A stage is one version of the program, in a temporary folder.
+type stage struct {
+	*tracer.Compiled
+	folder string
+	// units have the flags that show them this version. Affected marks those that may read a changed file.
+	units    []toolchain.Unit
+	affected []bool
+}
+
+func newStage(program *tracer.Compiled, changed map[string]string) (*stage, error) {
+	folder, err := os.MkdirTemp("", "headroom-plan-")
+	if err != nil {
+		return nil, err
 	}
+	s := &stage{Compiled: program, folder: folder}
+	if err := s.write(changed); err != nil {
+		s.close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *stage) close() { _ = os.RemoveAll(s.folder) } // nothing can be done about a temporary folder that stays
+
+func (s *stage) write(changed map[string]string) error {
+	for _, file := range s.Recipe.Files {
+		s.units = append(s.units, toolchain.Unit{Source: file, Flags: s.Recipe.CompileFlags, Inputs: s.Inputs})
+	}
+	s.units = append(s.units, s.Recipe.Units...)
+	s.affected = make([]bool, len(s.units))
 	texts, view := map[string]string{}, overlay{Roots: []overlayFile{}}
-	maps.Copy(texts, b.Recipe.Texts)
+	maps.Copy(texts, s.Recipe.Texts)
 	maps.Copy(texts, changed)
 	for i, name := range slices.Sorted(maps.Keys(texts)) {
-		path, text := filepath.Join(folder, strconv.Itoa(i)+filepath.Ext(name)), texts[name]
-		if _, fileless := b.Recipe.Texts[name]; fileless {
-			text, sources, flags = fmt.Sprintf("#line 1 %q\n%s\n", name, text), append(sources, path), []string{"-iquote", "."}
-		} else if name, err = filepath.Abs(name); err != nil {
-			return nil, nil, err
+		path, text := filepath.Join(s.folder, strconv.Itoa(i)+filepath.Ext(name)), texts[name]
+		if _, fileless := s.Recipe.Texts[name]; fileless {
+			text = fmt.Sprintf("#line 1 %q\n%s\n", name, text)
+			s.units = append(s.units, toolchain.Unit{Source: path, Flags: append(slices.Clip(s.Recipe.CompileFlags), "-iquote", ".")})
+			s.affected = append(s.affected, true)
 		} else {
-			view.Roots = append(view.Roots, overlayFile{"file", name, path})
+			for _, spelling := range s.redirect(name, path) {
+				view.Roots = append(view.Roots, overlayFile{"file", spelling, path})
+			}
 		}
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-			return nil, nil, err
+			return err
 		}
 	}
 	description, _ := json.Marshal(view) // it holds only strings
-	path := filepath.Join(folder, "overlay.json")
-	return slices.Concat(nativeFlags, b.Recipe.CompileFlags, flags, []string{"-ivfsoverlay", path}), sources, os.WriteFile(path, description, 0o600)
+	return os.WriteFile(s.overlay(), description, 0o600)
 }
 
-func isC(source string) bool { return filepath.Ext(source) == ".c" || filepath.Ext(source) == ".i" }
+func (s *stage) overlay() string { return filepath.Join(s.folder, "overlay.json") }
 
-const installOpenMP = "install LLVM's OpenMP runtime (Debian, Ubuntu: apt install libomp-%d-dev)"
-
-func (b *Build) executable(ctx context.Context, folder, name string, changed map[string]string) (string, error) {
-	flags, sources, err := b.stage(folder, changed)
-	if err != nil {
-		return "", err
-	}
-	path := filepath.Join(folder, name)
-	args := slices.Concat(flags, sources, b.Recipe.LinkFlags, []string{"-lm", "-o", path})
-	if slices.ContainsFunc(sources, func(source string) bool { return !isC(source) }) {
-		args = append(args, "-lstdc++")
-	}
-	if _, err = toolchain.Run(ctx, "", "", b.Tools.Clang, args...); err != nil && missingOpenMP.MatchString(err.Error()) {
-		return "", fmt.Errorf("--verify cannot build with OpenMP; "+installOpenMP, b.Tools.Major)
-	}
-	return path, err
-}
-
-var (
-	missingOpenMP = regexp.MustCompile(`-lomp|libomp|'omp\.h' file not found`)
-	diagnostic    = regexp.MustCompile(`(?m)^(.+?):(\d+):\d+: error: (.*)$`)
-)
-
-// probe adds clauses that ask about types. One compiles only if the private arrays are small, and
-// one only if the bound is no floating-point number, which clang would cut to a whole one in silence.
-func (p *planner) probe(l *Loop) string {
-	sizes := []string{"0"}
-	for _, name := range slices.Sorted(maps.Keys(p.candidates[l.id].memory)) {
-		sizes = append(sizes, "sizeof "+name)
-	}
-	probes := fmt.Sprintf("%s num_threads(sizeof(char[%s <= %d ? 1 : -1]))", l.Pragma, strings.Join(sizes, " + "), maxPrivateBytes)
-	nest, tests := []*candidate{p.candidates[l.id]}, []string{"1"}
-	if p.bestSchedule(l.id) == collapsed {
-		nest = append(nest, p.collapsible(nest[0]))
-	}
-	for _, c := range nest {
-		if len(c.header.bound) > 0 {
-			tests = append(tests, fmt.Sprintf(`sizeof(_Generic((%s), float: %s, double: %[2]s, long double: %[2]s, default: "")[0])`, c.header.bound, "(void (*)(void))0"))
-		}
-	}
-	return probes + " if(" + strings.Join(tests, " + ") + ")"
-}
-
-// withdrawRejected gives an obstacle to each loop whose pragma does not compile.
-func (p *planner) withdrawRejected(ctx context.Context, plan *Plan) (withdrawn bool, err error) {
-	folder, err := os.MkdirTemp("", "headroom-plan-")
-	if err != nil {
-		return false, err
-	}
-	defer func() { _ = os.RemoveAll(folder) }() // nothing can be done about a temporary folder that stays
-	flags, sources, err := p.Build.stage(folder, plan.patched(p.probe))
-	if err != nil {
-		return false, err
-	}
-	sources = slices.DeleteFunc(sources, func(source string) bool { return toolchain.IsFortran(source) || filepath.Ext(source) == ".ll" })
-	_, err = toolchain.Run(ctx, "", "", p.Build.Tools.Clang, slices.Concat(flags, []string{"-fsyntax-only"}, sources)...)
-	failure, failed := errors.AsType[*toolchain.Failure](err)
-	if !failed {
-		return false, err
-	}
-	for _, match := range diagnostic.FindAllStringSubmatch(failure.Message, -1) {
-		line, _ := strconv.Atoi(match[2])
-		for _, loop := range plan.Parallel() {
-			c := p.candidates[loop.id]
-			if c.obstacle != nil || filepath.Base(match[1]) != filepath.Base(loop.File) || !p.inLoop(loop.id, trace.Position{File: loop.File, Line: line}) {
-				continue
-			}
-			if c.obstacle, withdrawn = obstacle(Rejected, "%s", match[3]), true; strings.Contains(match[3], "negative") {
-				c.obstacle = obstacle(ReusedBuffer, "%s %s", strings.Join(slices.Sorted(maps.Keys(c.memory)), " with "), tooLarge)
-			} else if strings.Contains(match[3], "pointer to function") {
-				c.obstacle = obstacle(Form, "its bound is a floating-point number")
+// redirect lists the paths by which units read a file. Flang has no overlay, so it is given the copy itself.
+func (s *stage) redirect(name, patched string) (spellings []string) {
+	wanted, _ := os.Stat(name) // one that is gone matches nothing
+	matches := map[string]bool{}
+	isIt := func(path string) bool {
+		if _, known := matches[path]; !known {
+			info, err := os.Stat(path)
+			matches[path] = err == nil && wanted != nil && os.SameFile(info, wanted)
+			if whole, err := filepath.Abs(path); err == nil && matches[path] {
+				spellings = append(spellings, whole)
 			}
 		}
+		return matches[path]
+	}
+	for i := range s.units {
+		unit := &s.units[i]
+		for _, input := range unit.Inputs {
+			s.affected[i] = isIt(input) || s.affected[i]
+		}
+		if toolchain.IsFortran(name) && isIt(unit.Path()) {
+			unit.Source, unit.Flags = patched, append(slices.Clip(unit.Flags), "-I"+filepath.Dir(unit.Source))
+		}
+	}
+	slices.Sort(spellings)
+	return slices.Compact(spellings)
+}
+
+// compile makes objects, or only checks the affected units. Flang finds some faults only as it makes code.
+func (s *stage) compile(ctx context.Context, checkOnly bool) (objects []string, err error) {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	failures := make([]error, len(s.units))
+	for i, unit := range s.units {
+		object := filepath.Join(s.folder, strconv.Itoa(i)+".o")
+		objects = append(objects, object)
+		action := []string{"-c", "-o", object, toolchain.Operand(unit.Source)}
+		if toolchain.IsFortran(unit.Source) { // it may use the modules of those before
+			flags := slices.Concat(nativeDefaults, toolchain.FortranFlags(unit.Flags, s.folder), action)
+			if checkOnly {
+				flags = append(flags, "-O0")
+			}
+			_, failures[i] = toolchain.Run(ctx, unit.Folder, "", s.Tools.Flang, flags...)
+			continue
+		}
+		if checkOnly && (!s.affected[i] || filepath.Ext(unit.Source) == ".ll") {
+			continue
+		} else if checkOnly {
+			action[0] = "-fsyntax-only"
+		}
+		group.Go(func() error {
+			flags := slices.Concat(nativeDefaults, unit.Flags, clangFlags, []string{"-ivfsoverlay", s.overlay()}, action)
+			_, failures[i] = toolchain.Run(ctx, unit.Folder, "", s.Tools.Clang, flags...)
+			return nil
+		})
+	}
+	_ = group.Wait() // the failures are in order
+	return objects, cmp.Or(failures...)
+}
+
+// buildNative makes an executable of the program with some files changed.
+func buildNative(ctx context.Context, program *tracer.Compiled, changed map[string]string, path string) error {
+	s, err := newStage(program, changed)
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	objects, err := s.compile(ctx, false)
+	if err == nil {
+		_, err = toolchain.Run(ctx, "", "", s.Tools.Clang,
+			slices.Concat([]string{"-w", "-fopenmp", "-o", path}, objects, s.Recipe.CompileFlags, s.Recipe.LinkFlags, s.Tools.RuntimeFlags(s.Modules), []string{"-lm"})...)
 	}
 	switch {
-	case withdrawn:
-		return true, nil
-	case missingOpenMP.MatchString(failure.Message):
-		return false, fmt.Errorf("the program includes omp.h; "+installOpenMP, p.Build.Tools.Major)
+	case err == nil || ctx.Err() != nil:
+		return err
+	case missingOpenMP.MatchString(err.Error()):
+		return fmt.Errorf("--verify cannot build with OpenMP; "+installOpenMP, s.Tools.Major)
 	}
-	return false, fmt.Errorf("the program does not compile with -fopenmp: %w", err)
+	return fmt.Errorf("--verify cannot build the program from its sources; apply --patch and use your own build: %w", err)
 }

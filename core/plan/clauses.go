@@ -21,11 +21,41 @@ type candidate struct {
 	verdict  depend.Verdict
 	obstacle *Obstacle
 	header   header
-	needs    map[string]trace.Need
-	// memory has the needs that are not about registers.
+	// needs are of the variables themselves, and behind of what pointers reach.
+	needs, behind map[string]trace.Need
+	// memory has the variables that a clause may cover, other than registers.
 	memory map[string]*usage
+	// shared has every variable in memory that carries a dependence.
+	shared map[string]*shared
+	wave   *wave
 	// clauses lists the variables after each opening, such as "reduction(+:".
 	clauses map[string][]string
+	// edits are what the loop needs besides its pragma.
+	edits         []Edit
+	threadPrivate []*usage
+}
+
+// A shared variable has up to two cures besides a clause.
+type shared struct {
+	need        trace.Need
+	dependences []*depend.Dependence
+	// unreached is why no clause can cover it.
+	unreached     *Obstacle
+	atomic        []Edit
+	threadPrivate *usage
+}
+
+func (c *candidate) isNeeded(name string) bool {
+	_, own := c.needs[name]
+	_, behind := c.behind[name]
+	return own || behind
+}
+
+func (p *planner) newCandidate(id uint32) *candidate {
+	return &candidate{
+		id: id, info: &p.program.Loops[id], verdict: depend.Unknown, needs: map[string]trace.Need{}, behind: map[string]trace.Need{},
+		memory: map[string]*usage{}, shared: map[string]*shared{}, clauses: map[string][]string{},
+	}
 }
 
 var verdictOrder = []depend.Verdict{depend.Unknown, depend.Doall, depend.Rename, depend.Reduction, depend.Doacross}
@@ -36,10 +66,7 @@ func (p *planner) inLoop(loop uint32, at trace.Position) bool {
 }
 
 func (p *planner) examine(id uint32) *candidate {
-	c := &candidate{
-		id: id, info: &p.program.Loops[id], verdict: depend.Unknown,
-		needs: map[string]trace.Need{}, memory: map[string]*usage{}, clauses: map[string][]string{},
-	}
+	c := p.newCandidate(id)
 	for _, r := range p.runs {
 		if verdict := r.profile.Findings[id].Verdict; slices.Index(verdictOrder, verdict) > slices.Index(verdictOrder, c.verdict) {
 			c.verdict = verdict
@@ -52,7 +79,7 @@ func (p *planner) examine(id uint32) *candidate {
 	for _, r := range p.runs {
 		c.obstacle = cmp.Or(c.obstacle, p.blockedBy(r, id))
 	}
-	for _, check := range []func(*candidate) *Obstacle{p.checkCalls, p.gatherNeeds, p.checkForm, p.checkScalars} {
+	for _, check := range []func(*candidate) *Obstacle{p.checkCalls, p.gatherNeeds, p.checkForm, p.findCures, p.checkScalars} {
 		if c.obstacle == nil {
 			c.obstacle = check(c)
 		}
@@ -73,12 +100,12 @@ func (p *planner) checkForm(c *candidate) (o *Obstacle) {
 	switch {
 	case c.info.ExitsEarly:
 		return obstacle(EarlyExit, "a break, return, goto or exception can leave it")
-	case toolchain.IsFortran(c.info.File):
-		return obstacle(Unsupported, "it carries nothing that clauses could not cover, but plan writes no Fortran directives; headroom loops lists its needs")
 	case p.tokensOf(c.info.File) == nil:
 		return obstacle(Unsupported, "its source is not part of the program")
 	case p.threadLocal != "":
 		return obstacle(Unsupported, "%s has thread-local variables, which other threads would see with other values", p.threadLocal)
+	case toolchain.IsFortran(c.info.File):
+		return p.checkDo(c)
 	}
 	if c.header, o = p.tokensOf(c.info.File).headerAt(c.info.Line, c.info.LastLine); o != nil {
 		return o
@@ -104,42 +131,83 @@ func (p *planner) stepsPointer(c *candidate) bool {
 	return slices.ContainsFunc(c.info.Scalars, func(s trace.Scalar) bool { return s.Variable == c.header.counter && s.Pointer })
 }
 
+// strength orders the needs that the watch of a variable's bytes, or a stronger clause, can meet together.
+var strength = map[trace.Clause]int{trace.FirstPrivate: 1, trace.Private: 1, trace.LastPrivate: 2, trace.LastWriter: 2, trace.ConditionalLast: 3}
+
+func (c *candidate) addNeed(need trace.Need) *Obstacle {
+	name, needs := cmp.Or(need.Variable, "memory without a name"), c.needs
+	if need.Indirect {
+		needs = c.behind
+	}
+	switch known, seen := needs[need.Variable]; {
+	case need.Position != "":
+		return obstacle(Position, "it keeps in %s where the %s of %s lay", need.Position, need.Operator, name)
+	case need.Clause == trace.CopyOfOld:
+		return obstacle(OldValues, "it reads elements of %s that a later iteration overwrites", name)
+	case seen && known != need && (strength[known.Clause] == 0 || strength[need.Clause] == 0):
+		return obstacle(SharedScalar, "it uses %s in more than one way", name)
+	case !seen || strength[need.Clause] > strength[known.Clause]:
+		needs[need.Variable] = need
+	}
+	return nil
+}
+
 // gatherNeeds joins the runs' needs, and makes sure that one covers each dependence.
 func (p *planner) gatherNeeds(c *candidate) *Obstacle {
 	for _, r := range p.runs {
 		finding := &r.profile.Findings[c.id]
 		for _, need := range finding.Needs {
-			name := cmp.Or(need.Variable, "memory without a name")
-			switch known, seen := c.needs[need.Variable]; {
-			case need.Position != "":
-				return obstacle(Position, "it keeps in %s where the %s of %s lay", need.Position, need.Operator, name)
-			case need.Clause == trace.CopyOfOld:
-				return obstacle(OldValues, "it reads elements of %s that a later iteration overwrites", name)
-			case seen && known.Operator != need.Operator:
-				return obstacle(SharedScalar, "it uses %s in more than one way", name)
-			}
-			if c.needs[need.Variable].Clause != trace.ConditionalLast {
-				c.needs[need.Variable] = need
+			if o := c.addNeed(need); o != nil {
+				return o
 			}
 		}
-		for _, d := range finding.Dependences {
-			need, covered := c.needs[d.Variable]
+		for i, d := range finding.Dependences {
+			need, covered := c.behind[d.Variable]
+			if d.Register || !covered {
+				need, covered = c.needs[d.Variable]
+			}
 			if !covered || d.Kind == trace.Flow && d.Operator != need.Operator {
 				return obstacle(SharedScalar, "no clause covers the %s dependence from %s to %s", d.Kind, shortly(d.Source), shortly(d.Sink))
 			}
-			if !d.Register {
-				if o := p.addUsage(c, need, &d); o != nil {
-					return o
-				}
+			if d.Register {
+				continue
 			}
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(c.needs)) {
-		if !identifier.MatchString(name) {
-			return outOfReach(c.needs[name], "is part of a larger object, which a clause cannot name")
+			s := cmp.Or(c.shared[d.Variable], &shared{need: need})
+			if c.shared[d.Variable], s.dependences = s, append(s.dependences, &finding.Dependences[i]); s.need.Indirect != need.Indirect {
+				return obstacle(SharedScalar, "it uses %s in more than one way", d.Variable)
+			}
+			s.need = need
 		}
 	}
 	return nil
+}
+
+// findCures prepares every way to cover each variable in memory. The watch then tells which will do.
+func (p *planner) findCures(c *candidate) *Obstacle {
+	for _, name := range slices.Sorted(maps.Keys(c.needs)) {
+		if !identifier.MatchString(name) && !c.isShared(name) {
+			return outOfReach(c.needs[name], partOfObject)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.shared)) {
+		s := c.shared[name]
+		switch s.unreached = p.addUsage(c, s); {
+		case toolchain.IsFortran(c.info.File):
+		case s.need.Clause == trace.Reduction:
+			s.atomic = p.atomicEdits(c, s.need, s.dependences)
+		case !s.need.Indirect && identifier.MatchString(name):
+			s.threadPrivate = p.threadPrivateUsage(c, name)
+		}
+		if s.unreached != nil && s.atomic == nil && s.threadPrivate == nil {
+			return s.unreached
+		}
+	}
+	return nil
+}
+
+// isShared holds for a variable that itself lies in memory.
+func (c *candidate) isShared(name string) bool {
+	return c.shared[name] != nil && !c.shared[name].need.Indirect
 }
 
 func outOfReach(need trace.Need, format string, args ...any) *Obstacle {
@@ -154,22 +222,28 @@ func reachedElsewhere(need trace.Need, site *trace.Site) *Obstacle {
 	return outOfReach(need, "is reached through a pointer or in a callee at %s, where a clause has no effect", shortly(site.Position))
 }
 
-func (p *planner) addUsage(c *candidate, need trace.Need, d *depend.Dependence) *Obstacle {
-	names := func(s *trace.Site) bool {
-		return s.Object && !s.Register && s.Variable == need.Variable && p.inLoop(c.id, s.Position)
+func (p *planner) addUsage(c *candidate, s *shared) *Obstacle {
+	need, u := s.need, &usage{loop: c.id}
+	if need.Indirect && need.Clause == trace.Reduction && !toolchain.IsFortran(c.info.File) {
+		u.section = p.sectionOf(c, need.Variable)
 	}
-	for _, sink := range d.Sinks() {
-		if site := &p.program.Sites[sink]; !names(site) {
-			return reachedElsewhere(need, site)
+	names := func(s *trace.Site) bool {
+		return s.Object == (u.section == nil) && !s.Register && s.Variable == need.Variable && p.inLoop(c.id, s.Position)
+	}
+	if !identifier.MatchString(need.Variable) && u.section == nil && (!need.Indirect || strings.HasPrefix(need.Variable, "this->")) {
+		return outOfReach(need, partOfObject)
+	}
+	for _, d := range s.dependences {
+		for _, sink := range d.Sinks() {
+			if site := &p.program.Sites[sink]; !names(site) {
+				return reachedElsewhere(need, p.program.SeenFrom(c.id, sink))
+			}
 		}
 	}
-	if c.memory[need.Variable] != nil {
-		return nil
-	}
-	u := &usage{loop: c.id}
 	for id := range p.program.Sites {
 		switch site := &p.program.Sites[id]; {
-		case !p.inLoop(c.id, site.Position) || rootName.FindString(site.Variable) != need.Variable:
+		case site.Register && u.section != nil: // the pointer itself
+		case !p.inLoop(c.id, site.Position) || rootName.FindString(site.Variable) != rootName.FindString(need.Variable):
 		case !names(site):
 			return outOfReach(need, "is also used as %s at %s", site.Variable, shortly(site.Position))
 		case need.Clause == trace.Reduction && site.Update != need.Operator:
@@ -190,13 +264,74 @@ func (p *planner) checkScalars(c *candidate) *Obstacle {
 		}
 	}
 	for _, t := range c.header.body {
-		if _, needed := c.needs[t.text]; !needed && identifier.MatchString(t.text) && c.header.body.assigns(t.text) && !c.header.body.declares(t.text) && !c.header.element.has(t.text) {
+		if _, needed := c.needs[t.text]; !needed && c.shared["this->"+t.text] == nil && identifier.MatchString(t.text) && c.header.body.assigns(t.text) && !c.header.body.declares(t.text) && !c.header.element.has(t.text) {
 			return obstacle(SharedScalar, "any iteration may assign %s, though no two did in this run", t.text)
 		}
 	}
 	for _, id := range p.staticWrites {
-		if site := &p.program.Sites[id]; p.inLoop(c.id, site.Position) && c.memory[site.Variable] == nil {
+		if site := &p.program.Sites[id]; p.inLoop(c.id, site.Position) && !c.isShared(site.Variable) {
 			return obstacle(SharedScalar, "any iteration may assign %s at %s, though no two did in this run", site.Variable, shortly(site.Position))
+		}
+	}
+	return nil
+}
+
+// memoryClauses says how a clause covers a variable that has been watched, or why it does not.
+func (s *shared) memoryClauses(u *usage) ([]string, *Obstacle) {
+	switch need := s.need; {
+	case u == nil:
+		return nil, s.unreached
+	case u.bytes > maxPrivateBytes:
+		return nil, outOfReach(need, tooLarge)
+	case u.stranger != nil:
+		return nil, reachedElsewhere(need, u.stranger)
+	case u.section != nil && u.uneven:
+		return nil, outOfReach(need, "is reached through a pointer, and the run does not show that it is %s", u.section.text)
+	case need.Clause == trace.Reduction:
+		return []string{"reduction(" + string(need.Operator) + ":"}, nil
+	case need.Clause == trace.ConditionalLast && (u.keepsLast || u.keepsEarlier):
+		return nil, obstacle(SharedScalar, "%s lies in memory, is read after the loop, and only some iterations assign it", need.Variable)
+	case u.keepsEarlier:
+		return nil, outOfReach(need, "is read after the loop, and holds what iterations before the last wrote")
+	case u.keepsLast && (u.element || u.readsOld):
+		return []string{"firstprivate(", "lastprivate("}, nil
+	case u.keepsLast:
+		return []string{"lastprivate("}, nil
+	case u.readsOld:
+		return []string{"firstprivate("}, nil
+	}
+	return []string{"private("}, nil
+}
+
+func (c *candidate) add(item string, openings ...string) {
+	for _, opening := range openings {
+		c.clauses[opening] = append(c.clauses[opening], item)
+	}
+}
+
+func (c *candidate) coverMemory(name string) *Obstacle {
+	s, u := c.shared[name], c.memory[name]
+	openings, o := s.memoryClauses(u)
+	if o == nil && u.section != nil {
+		name = u.section.text
+	}
+	if o == nil {
+		c.add(name, openings...)
+		return nil
+	}
+	delete(c.memory, name)
+	switch own := s.threadPrivate; {
+	case s.atomic != nil:
+		for _, edit := range s.atomic {
+			if !slices.Contains(c.edits, edit) {
+				c.edits = append(c.edits, edit)
+			}
+		}
+	case own == nil || own.bytes > maxPrivateBytes || own.stranger != nil || own.keepsLast || own.keepsEarlier:
+		return o
+	default:
+		if c.edits, c.threadPrivate = append(c.edits, *own.declaration), append(c.threadPrivate, own); own.readsOld {
+			c.add(name, "copyin(")
 		}
 	}
 	return nil
@@ -204,32 +339,21 @@ func (p *planner) checkScalars(c *candidate) *Obstacle {
 
 // writeClauses needs the usages to have been watched.
 func (p *planner) writeClauses(c *candidate) *Obstacle {
-	for _, name := range slices.Sorted(maps.Keys(c.needs)) {
-		need, u := c.needs[name], c.memory[name]
-		add := func(openings ...string) {
-			for _, opening := range openings {
-				c.clauses[opening] = append(c.clauses[opening], name)
-			}
+	for _, name := range slices.Sorted(maps.Keys(c.shared)) {
+		if o := c.coverMemory(name); o != nil {
+			return o
 		}
-		switch {
-		case u != nil && u.bytes > maxPrivateBytes:
-			return outOfReach(need, tooLarge)
-		case u != nil && u.stranger != nil:
-			return reachedElsewhere(need, u.stranger)
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.needs)) {
+		add := func(openings ...string) { c.add(name, openings...) }
+		switch need := c.needs[name]; {
+		case c.isShared(name):
 		case need.Clause == trace.Reduction:
 			add("reduction(" + string(need.Operator) + ":")
-		case u != nil && need.Clause == trace.ConditionalLast && (u.keepsLast || u.keepsEarlier):
-			return obstacle(SharedScalar, "%s lies in memory, is read after the loop, and only some iterations assign it", name)
-		case u != nil && u.keepsEarlier:
-			return outOfReach(need, "is read after the loop, and holds what iterations before the last wrote")
-		case u != nil && u.keepsLast && (u.element || u.readsOld):
-			add("firstprivate(", "lastprivate(")
-		case u != nil && u.keepsLast:
-			add("lastprivate(")
-		case u != nil && u.readsOld:
-			add("firstprivate(")
-		case u != nil || need.Clause == trace.Private:
+		case need.Clause == trace.Private:
 			add("private(")
+		case need.Clause == trace.FirstPrivate:
+			add("firstprivate(")
 		case name == c.header.counter && p.wasEmpty(c.id):
 			return obstacle(Form, "%s is read after it, and OpenMP leaves that unset when there are no trips", name)
 		case name == c.header.counter || need.Clause == trace.LastPrivate:
@@ -247,7 +371,10 @@ func (p *planner) writeClauses(c *candidate) *Obstacle {
 	return nil
 }
 
-const tooLarge = "is too large to copy to each thread's stack"
+const (
+	tooLarge     = "is too large to copy to each thread's stack"
+	partOfObject = "is part of a larger object, which a clause cannot name"
+)
 
 func (p *planner) wasEmpty(loop uint32) bool {
 	return slices.ContainsFunc(p.runs, func(r *run) bool {
@@ -258,8 +385,13 @@ func (p *planner) wasEmpty(loop uint32) bool {
 
 func (c *candidate) pragma(s schedule) string {
 	words := []string{"#pragma omp parallel for", scheduleClauses[s]}
+	if c.wave != nil {
+		words[1] = "ordered(2) schedule(static, 1)"
+	} else if toolchain.IsFortran(c.info.File) {
+		words[0] = "!$omp parallel do"
+	}
 	for _, opening := range slices.Sorted(maps.Keys(c.clauses)) {
-		words = append(words, opening+strings.Join(c.clauses[opening], ", ")+")")
+		words = append(words, opening+strings.Join(slices.Sorted(slices.Values(c.clauses[opening])), ", ")+")")
 	}
 	return strings.Join(words, " ")
 }

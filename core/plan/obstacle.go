@@ -35,22 +35,22 @@ const (
 	HasPragma    Pattern = "has a pragma"
 	Unproved     Pattern = "unproved"
 	TooSmall     Pattern = "too small"
-	Rejected     Pattern = "rejected by clang"
+	Rejected     Pattern = "rejected by the compiler"
 	Unsupported  Pattern = "unsupported"
 )
 
 var cures = map[Pattern]string{
 	RandomStream: "Seed a generator for each iteration from its counter, which changes the numbers drawn; or draw them all in a loop before this one.",
 	OrderedIO:    "Compute into an array, and read or write in a loop of its own.",
-	ReusedBuffer: "Declare or allocate the buffer inside the loop; a global that callees use can be threadprivate.",
+	ReusedBuffer: "Declare or allocate the buffer inside the loop, and pass it to the callees that use it.",
 	Arena:        "Give each iteration or thread its own part, or count first and place by a prefix sum.",
 	Position:     "Keep the value and its position in one struct, with a declare reduction that breaks ties by position.",
 	Scan:         "If it is a running sum, use reduction(inscan, ...) with omp scan; or compute the terms in parallel and combine them in a second loop.",
 	ListWalk:     "Collect the nodes in an array and loop over that, or make an omp task of each.",
-	Wavefront:    "If the distances are fixed, use ordered(2) with ordered depend(sink: ...) and depend(source); or run along the diagonals.",
+	Wavefront:    "Cut it into tiles, as a rectangular nest of two loops whose body is a tile, which plan can give ordered depend; or run along the diagonals.",
 	Recurrence:   "Each iteration needs an earlier one's result: look at the loops inside it, or change the algorithm.",
 	OldValues:    "Read from a copy made before the loop, or write to a second array.",
-	SharedUpdate: "Update a local variable, or name an array section of known length, as in reduction(+:p[0:n]); omp atomic at the update also works, at the cost of a contended write each time.",
+	SharedUpdate: "Update a local variable and store it after the loop; or, if you know its length, name an array section, as in reduction(+:p[0:n]).",
 	SharedScalar: "Assign it at the top of each iteration, or declare it there; a result belongs in a local reduction.",
 	EarlyExit:    "Run every iteration and reduce to the first that would have left, or use omp cancel.",
 	UnknownCall:  "Add the function's source to the program, so that it is traced.",
@@ -122,7 +122,7 @@ func (p *planner) patternOf(run *run, loop uint32, d *depend.Dependence) Pattern
 		return ListWalk
 	case shaped(`\[(?:\+\+`+name+`|`+name+`\+\+)\]|\*`+name+`\+\+`) || !d.Register && site.Update == "" && shaped(name+`(?:\+=|\+\+)`) && !p.inLoop(loop, d.Source):
 		return Arena
-	case d.Register && shaped(name+`=\w+;`) && read.at(0) == "if" && read.has("<", ">", "<=", ">=") && strings.Contains(read.String(), "[ "+d.Variable+" ]"):
+	case d.Register && shaped(name+`=\w+;`) && read.at(0) == "if" && read.has("<", ">", "<=", ">=") && strings.Contains(strings.ReplaceAll(read.String(), " ", ""), "["+d.Variable+"]"):
 		return Position
 	case !p.inLoop(loop, d.Source) || farthest != 1:
 		return Recurrence

@@ -18,7 +18,9 @@ import (
 	"github.com/headroom/headroom/core/census"
 	"github.com/headroom/headroom/core/depend"
 	"github.com/headroom/headroom/core/sim"
+	"github.com/headroom/headroom/core/toolchain"
 	"github.com/headroom/headroom/core/trace"
+	"github.com/headroom/headroom/core/tracer"
 )
 
 // Options say what to plan for.
@@ -28,7 +30,7 @@ type Options struct {
 	// ForkCost is what it takes to start and finish a parallel loop.
 	ForkCost sim.Tick
 	// Build is nil if the sources cannot be compiled, as those of a saved trace.
-	Build *Build
+	Build *tracer.Compiled
 }
 
 // A Plan covers one or more runs of a program. Shares and speedups are of their total time.
@@ -53,6 +55,10 @@ type Loop struct {
 	Verdict  depend.Verdict `json:"verdict"`
 	Share    float64        `json:"share"`
 	Pragma   string         `json:"pragma,omitempty"`
+	// Edits are what else the pragma needs: atomic updates, threadprivate variables, the waits of a wavefront.
+	Edits []Edit `json:"edits,omitempty"`
+	// AtomicShare is the cost of its atomic updates, as a share of the sequential time.
+	AtomicShare float64 `json:"atomic_share,omitempty"`
 	// Alone is the program's speedup with this pragma, and SoFar with those before it too.
 	Alone float64 `json:"speedup_alone,omitempty"`
 	SoFar float64 `json:"speedup_so_far,omitempty"`
@@ -70,6 +76,8 @@ type run struct {
 	subject *analysis.Subject
 	profile *analysis.Profile
 	times   times
+	// writes counts them by site, if the run was watched.
+	writes []uint64
 }
 
 type planner struct {
@@ -102,6 +110,9 @@ func Make(ctx context.Context, subjects []*analysis.Subject, options Options) (*
 		if untraced := subject.Outcome.Untraced; len(untraced) > 0 {
 			return nil, fmt.Errorf("a plan needs the whole run, and this was not traced: %s; headroom loops shows the rest", strings.Join(untraced, "; "))
 		}
+		if failure := subject.Outcome.Failure; strings.Contains(failure, "SIG") {
+			return nil, fmt.Errorf("a plan needs the whole run, and the program %s; headroom loops shows it up to there", failure)
+		}
 		p.runs, p.ticks = append(p.runs, &run{subject: subject, profile: profile}), p.ticks+float64(profile.Census.Ticks)
 	}
 	if err := p.examineAll(ctx); err != nil {
@@ -109,10 +120,13 @@ func Make(ctx context.Context, subjects []*analysis.Subject, options Options) (*
 	}
 	for {
 		plan := p.assemble(p.choose())
+		if p.withdrawCrossed(plan.Parallel()) {
+			continue
+		}
 		if p.Build == nil || len(plan.chosen) == 0 {
 			return plan, nil
 		}
-		withdrawn, err := p.withdrawRejected(ctx, plan)
+		withdrawn, err := p.withdrawRejected(ctx, plan.Parallel())
 		if plan.Compiled = true; err != nil || !withdrawn {
 			return plan, err
 		}
@@ -123,7 +137,12 @@ func (p *planner) tokensOf(file string) tokens { return p.tokens[file] }
 
 func (p *planner) readProgram() {
 	for _, source := range p.program.Sources {
-		if p.tokens[source.File] = tokenize(source.Text); p.tokens[source.File].matches(threadLocal) {
+		if toolchain.IsFortran(source.File) {
+			p.tokens[source.File] = tokenizeFortran(source.File, source.Text)
+		} else {
+			p.tokens[source.File] = tokenize(source.Text)
+		}
+		if p.tokens[source.File].matches(threadLocal) {
 			p.threadLocal = source.File
 		}
 		p.jumps = p.jumps || strings.Contains(source.Text, "catch") || strings.Contains(source.Text, "jmp")
@@ -147,29 +166,32 @@ func (p *planner) share(loop uint32) (share float64) {
 	return share
 }
 
-func (p *planner) examineAll(ctx context.Context) (err error) {
+func (p *planner) examineAll(ctx context.Context) error {
 	p.readProgram()
-	var usages []*usage
 	for id := range uint32(len(p.program.Loops)) {
-		c := &candidate{id: id, info: &p.program.Loops[id], obstacle: obstacle(TooSmall, "it takes next to no time")}
-		if p.share(id) >= negligible {
-			c = p.examine(id)
-		}
-		if p.candidates = append(p.candidates, c); c.obstacle == nil {
-			usages = slices.AppendSeq(usages, maps.Values(c.memory))
+		p.candidates = append(p.candidates, &candidate{id: id, info: &p.program.Loops[id], obstacle: obstacle(TooSmall, "it takes next to no time")})
+	}
+	for id, c := range p.candidates {
+		if p.share(c.id) >= negligible {
+			c = p.examine(c.id)
+			p.candidates[id] = cmp.Or(p.asWavefront(c), c)
 		}
 	}
-	escaped := make([]bool, len(p.candidates))
-	for i := 0; i < len(p.runs) && (len(usages) > 0 || p.jumps); i++ {
-		if err := watch(ctx, p.runs[i].subject, usages, escaped); err != nil {
-			return err
-		}
+	escaped, err := p.watchAll(ctx)
+	if err != nil {
+		return err
 	}
-	for _, c := range p.candidates {
-		if c.obstacle == nil && p.jumps && escaped[c.id] {
+	for id, c := range p.candidates {
+		switch {
+		case c.obstacle != nil:
+		case c.wave != nil && c.wave.lead > maxLead:
+			p.candidates[id] = c.wave.instead
+		case p.jumps && escaped[c.id]:
 			c.obstacle = obstacle(EarlyExit, "an exception or a longjmp left it")
-		} else if c.obstacle == nil {
-			c.obstacle = p.writeClauses(c)
+		default:
+			if c.obstacle = p.writeClauses(c); c.wave != nil {
+				c.edits = c.waitEdits()
+			}
 		}
 	}
 	for _, c := range p.candidates {
@@ -183,6 +205,34 @@ func (p *planner) examineAll(ctx context.Context) (err error) {
 		}
 	}
 	return nil
+}
+
+// watchAll plays the runs again if any candidate needs that. It marks the loops that ended other than by their test.
+func (p *planner) watchAll(ctx context.Context) (escaped []bool, err error) {
+	var usages []*usage
+	var waves []*candidate
+	needed := p.jumps
+	for _, c := range p.candidates {
+		if c.obstacle != nil {
+			continue
+		}
+		if needed = needed || c.wave != nil || len(c.shared) > 0; c.wave != nil {
+			waves = append(waves, c)
+		}
+		usages = slices.AppendSeq(usages, maps.Values(c.memory))
+		for _, s := range c.shared {
+			if s.threadPrivate != nil {
+				usages = append(usages, s.threadPrivate)
+			}
+		}
+	}
+	escaped = make([]bool, len(p.candidates))
+	for i := 0; i < len(p.runs) && needed && err == nil; i++ {
+		r := p.runs[i]
+		r.writes = make([]uint64, len(p.program.Sites))
+		err = watch(ctx, r.subject, usages, waves, tally{escaped, r.writes})
+	}
+	return escaped, err
 }
 
 // leaveNestAlone keeps a second pragma out of a loop that is parallel already.
@@ -213,8 +263,8 @@ func (p *planner) assemble(chosen map[uint32]bool) *Plan {
 	for _, id := range slices.Sorted(maps.Keys(chosen)) {
 		loop, c := p.describe(id), p.candidates[id]
 		loop.Pragma, loop.saved, loop.NeverRan = c.pragma(p.bestSchedule(id)), saved[id], p.neverRan(id)
-		loop.Rounds = len(c.clauses["reduction(+:"])+len(c.clauses["reduction(*:"]) > 0 &&
-			slices.ContainsFunc(p.program.Rounded, func(at trace.Position) bool { return p.reducesAt(id, at) })
+		loop.Edits, loop.AtomicShare = c.edits, p.atomicShare(c)
+		loop.Rounds = c.wave == nil && slices.ContainsFunc(p.program.Rounded, func(at trace.Position) bool { return p.reducesAt(id, at) })
 		plan.Loops = append(plan.Loops, loop)
 	}
 	slices.SortStableFunc(plan.Loops, func(a, b Loop) int { return cmp.Compare(b.saved, a.saved) })
@@ -231,12 +281,31 @@ func (p *planner) assemble(chosen map[uint32]bool) *Plan {
 			continue
 		}
 		if loop.Obstacle == nil {
-			loop.Obstacle = obstacle(TooSmall, "it could run in parallel, but gains too little for the cost of its forks, or less than the loops inside it")
+			loop.Obstacle = p.whyNotChosen(p.candidates[id])
 		}
 		plan.Loops = append(plan.Loops, loop)
 	}
 	slices.SortStableFunc(plan.Loops[len(chosen):], func(a, b Loop) int { return cmp.Compare(b.Share, a.Share) })
 	return plan
+}
+
+func (p *planner) atomicShare(c *candidate) (share float64) {
+	for _, r := range p.runs {
+		share += p.atomicTicks(r, c) / max(p.ticks, 1)
+	}
+	return share
+}
+
+func (p *planner) whyNotChosen(c *candidate) *Obstacle {
+	const outweighed = "gains too little for the cost of its %s, or less than the loops inside it"
+	if c.wave != nil {
+		return obstacle(Wavefront, "it could run with ordered(2) and ordered depend, but "+outweighed, "waits")
+	}
+	if i := slices.IndexFunc(c.edits, func(e Edit) bool { return e.Text == atomicPragma }); i >= 0 {
+		return obstacle(SharedUpdate, "it could run with omp atomic at %s, but "+outweighed, shortly(c.edits[i].Position),
+			fmt.Sprintf("updates (%.2g times its own time)", p.atomicShare(c)/p.share(c.id)))
+	}
+	return obstacle(TooSmall, "it could run in parallel, but "+outweighed, "forks")
 }
 
 func (p *planner) reducesAt(loop uint32, at trace.Position) bool {

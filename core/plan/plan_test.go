@@ -3,10 +3,12 @@ package plan
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/headroom/headroom/core/analysis"
+	"github.com/headroom/headroom/core/toolchain"
 	"github.com/headroom/headroom/core/tracer"
 	"github.com/headroom/headroom/core/tracer/tracertest"
 )
@@ -14,20 +16,28 @@ import (
 func planOf(t *testing.T, name, source string, procs int) *Plan {
 	t.Helper()
 	recipe := tracer.Recipe{Name: name, Texts: map[string]string{name: source}}
+	compiled, err := tracer.Compile(t.Context(), tracertest.Tools(t), recipe)
+	if err != nil {
+		t.Fatal(err)
+	}
 	subject := analysis.NewSubject(&tracer.Run{Executable: tracertest.Build(t, recipe)}, tracertest.Machine(t))
 	t.Cleanup(subject.Close)
-	plan, err := Make(t.Context(), []*analysis.Subject{subject}, Options{Procs: procs, ForkCost: 20, Build: &Build{tracertest.Tools(t), recipe}})
+	plan, err := Make(t.Context(), []*analysis.Subject{subject}, Options{Procs: procs, ForkCost: 20, Build: compiled})
 	if err != nil {
 		t.Fatal(err)
 	}
 	return plan
 }
 
-// Each marked loop of a sample says what it must get: its clauses, or "no" and a pattern.
+// Each marked loop of a sample says what it must get: its clauses and other pragmas, or "no" and a pattern.
 // The patched sample must then print what the untouched one does.
 func TestSamples(t *testing.T) {
 	t.Setenv("OMP_WAIT_POLICY", "passive")
-	for _, name := range []string{"loops.c", "loops.cpp"} {
+	opening := regexp.MustCompile(`^.* parallel (?:for|do) `)
+	for _, name := range []string{"loops.c", "loops.cpp", "loops.f90"} {
+		if toolchain.IsFortran(name) && tracertest.Tools(t).Flang == "" {
+			t.Skip("this LLVM has no flang")
+		}
 		source, err := os.ReadFile(filepath.Join("testdata", name))
 		if err != nil {
 			t.Fatal(err)
@@ -39,7 +49,12 @@ func TestSamples(t *testing.T) {
 			}
 		}
 		for _, loop := range plan.Parallel() {
-			got[loop.Line] = strings.TrimPrefix(loop.Pragma, "#pragma omp parallel for ")
+			got[loop.Line] = opening.ReplaceAllString(loop.Pragma, "")
+			for _, edit := range loop.Edits {
+				if words := strings.Fields(edit.Text[strings.Index(edit.Text, "#pragma"):]); !strings.Contains(edit.Text, "(source)") {
+					got[loop.Line] += " + " + words[2]
+				}
+			}
 		}
 		for i, line := range strings.Split(string(source), "\n") {
 			_, want, marked := strings.Cut(line, "//> ")

@@ -3,6 +3,7 @@ package plan
 // This file predicts what each loop saves under each schedule, and picks one level of each nest.
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -28,6 +29,9 @@ const (
 	DefaultForkCost = 20000
 	// dispatchesPerFork is how many iterations a dynamic schedule hands out in the time of one fork.
 	dispatchesPerFork = 20
+	// atomicsPerFork and waitsPerFork say the same of contended atomic updates, and of the waits of a wavefront.
+	atomicsPerFork = 50
+	waitsPerFork   = 10
 	// margin is how much faster another schedule must be to displace the static one.
 	margin = 0.95
 	// negligible is the share of a run under which a loop is not worth a pragma.
@@ -76,13 +80,18 @@ func (p *planner) timeLoops(ctx context.Context, r *run, procs int, wanted func(
 	result := times{}
 	for loop, depth := range depthOf {
 		count, c := &counts.Loops[loop], p.candidates[loop]
+		if c.wave != nil {
+			ticks := p.waveTicks(r, c, procs)
+			result[loop] = [scheduleCount]float64{ticks, ticks, ticks}
+			continue
+		}
 		fork := p.ForkCost
 		for name, u := range c.memory {
-			if c.needs[name].Clause == trace.Reduction || u.readsOld || u.keepsLast {
-				fork += u.bytes * uint64(max(procs, 2)) // a tick a byte, for each thread's copy
+			if c.shared[name].need.Clause == trace.Reduction || u.readsOld || u.keepsLast {
+				fork += cmp.Or(u.sectionBytes, u.bytes) * uint64(max(procs, 2)) // a tick a byte, for each thread's copy
 			}
 		}
-		overhead := float64(fork) * float64(count.Invocations)
+		overhead := float64(fork)*float64(count.Invocations) + p.atomicTicks(r, c)
 		dispatch := float64(p.ForkCost) / dispatchesPerFork * float64(count.Iterations)
 		if procs > 0 {
 			dispatch /= float64(procs)
@@ -93,6 +102,19 @@ func (p *planner) timeLoops(ctx context.Context, r *run, procs int, wanted func(
 		result[loop] = [scheduleCount]float64{under(static), under(dynamic) + dispatch, p.collapsedTicks(r, c, procs) + overhead}
 	}
 	return result, nil
+}
+
+// atomicTicks takes the updates to be contended, and so to follow each other.
+func (p *planner) atomicTicks(r *run, c *candidate) (ticks float64) {
+	if len(c.edits) == 0 {
+		return 0
+	}
+	for id, writes := range r.writes {
+		if site := &p.program.Sites[id]; site.Update != "" && slices.ContainsFunc(c.edits, func(e Edit) bool { return e.Position == site.Position && e.Text == atomicPragma }) {
+			ticks += float64(writes) * float64(p.ForkCost) / atomicsPerFork
+		}
+	}
+	return ticks
 }
 
 // collapsedTicks charges each iteration as the dearest, and is the sequential time where the nest cannot be collapsed.
@@ -110,26 +132,35 @@ func (p *planner) collapsedTicks(r *run, c *candidate, procs int) float64 {
 	return float64(outer.Invocations) * float64((rows*columns+uint64(procs)-1)/uint64(procs)) * float64(dearest)
 }
 
-// collapsible finds a loop that is the whole body of another, over a range that does not move.
-func (p *planner) collapsible(outer *candidate) *candidate {
-	i := slices.IndexFunc(p.candidates, func(c *candidate) bool { return c.info.Parent == outer.id+1 })
-	if i < 0 {
-		return nil
+func (p *planner) firstInner(outer *candidate) *candidate {
+	if i := slices.IndexFunc(p.candidates, func(c *candidate) bool { return c.info.Parent == outer.id+1 }); i >= 0 {
+		return p.candidates[i]
 	}
-	inner := p.candidates[i]
-	if level := inner.info.Level; inner.obstacle != nil || level.Before || level.After || level.Conditional || level.VariesIn == outer.id+1 ||
+	return nil
+}
+
+// isRectangle holds for a loop that is the whole body of another, over a range that does not move.
+func (p *planner) isRectangle(outer, inner *candidate) bool {
+	if level := inner.info.Level; level == nil || level.Before || level.After || level.Conditional || level.VariesIn == outer.id+1 ||
 		slices.ContainsFunc(level.Slopes, func(slope int64) bool { return slope != 0 }) || outer.header.counter == "" || inner.header.counter == "" {
-		return nil
+		return false
 	}
 	body := outer.header.body
 	if body.at(0) == "{" {
 		body, _, _ = body[1:].cut("}")
 	}
 	if body.at(0) != "for" || body[0].line != inner.info.Line || body[len(body)-1].line > inner.info.LastLine || inner.header.limits.has(outer.header.counter) {
-		return nil
+		return false
 	}
 	// Only a simple bound is sure not to hide the outer counter in a macro.
-	if least, most := p.tripRange(inner.id); least != most || len(outer.memory)+len(inner.memory) > 0 {
+	least, most := p.tripRange(inner.id)
+	return least == most
+}
+
+// collapsible gives the inner loop of a nest that can be collapsed.
+func (p *planner) collapsible(outer *candidate) *candidate {
+	inner := p.firstInner(outer)
+	if inner == nil || inner.obstacle != nil || outer.wave != nil || inner.wave != nil || len(outer.shared)+len(inner.shared) > 0 || !p.isRectangle(outer, inner) {
 		return nil
 	}
 	for name, need := range outer.needs {
@@ -142,8 +173,10 @@ func (p *planner) collapsible(outer *candidate) *candidate {
 
 func (p *planner) tripRange(loop uint32) (least, most uint64) {
 	for _, r := range p.runs {
-		if least, most, _ = r.profile.Census.Loops[loop].Trips.Range(); least != most {
-			break
+		if low, high, ran := r.profile.Census.Loops[loop].Trips.Range(); ran && low != high {
+			return low, high
+		} else if ran {
+			least, most = low, high
 		}
 	}
 	return least, most

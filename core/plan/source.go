@@ -10,8 +10,8 @@ import (
 )
 
 type token struct {
-	text string
-	line int
+	text         string
+	line, offset int
 }
 
 // A directive is one token, so nothing inside a macro's definition is taken for code.
@@ -32,7 +32,7 @@ func tokenize(text string) (all tokens) {
 	for _, at := range tokenPattern.FindAllStringIndex(text, -1) {
 		line, done = line+strings.Count(text[done:at[0]], "\n"), at[0]
 		if word := text[at[0]:at[1]]; !strings.HasPrefix(word, "//") && !strings.HasPrefix(word, "/*") {
-			all = append(all, token{word, line})
+			all = append(all, token{word, line, at[0]})
 		}
 	}
 	return all
@@ -107,19 +107,88 @@ func (ts tokens) declares(name string) bool {
 }
 
 func (ts tokens) String() string {
-	words := make([]string, len(ts))
+	var text strings.Builder
 	for i, t := range ts {
-		words[i] = t.text
+		if i > 0 && ts[i-1].offset+len(ts[i-1].text) != t.offset {
+			text.WriteByte(' ')
+		}
+		text.WriteString(t.text)
 	}
-	return strings.Join(words, " ")
+	return text.String()
+}
+
+func (ts tokens) equal(other tokens) bool {
+	return slices.EqualFunc(ts, other, func(a, b token) bool { return a.text == b.text })
+}
+
+func (ts tokens) count(words ...string) (n int) {
+	for _, t := range ts {
+		if slices.Contains(words, t.text) {
+			n++
+		}
+	}
+	return n
+}
+
+// group gives the length of the brackets that the tokens begin with, or 0.
+func (ts tokens) group() int {
+	if ts.at(0) == "" || !strings.Contains("([{", ts.at(0)) {
+		return 0
+	}
+	if closing := ts[1:].find(")", "]", "}"); closing >= 0 {
+		return closing + 2
+	}
+	return 0
+}
+
+// subscripts lists those that follow a token.
+func (ts tokens) subscripts(i int) (all []tokens) {
+	for rest := ts[i+1:]; rest.at(0) == "[" && rest.group() > 0; rest = rest[rest.group():] {
+		all = append(all, rest[1:rest.group()-1])
+	}
+	return all
+}
+
+// firstUse gives the subscripts of a name where it first stands.
+func (ts tokens) firstUse(name string) []tokens {
+	if i := slices.IndexFunc(ts, func(t token) bool { return t.text == name }); i >= 0 {
+		return ts.subscripts(i)
+	}
+	return nil
+}
+
+// statement gives the length of the first statement, or 0 if it is of an unusual kind or does not end here.
+func (ts tokens) statement() int {
+	switch word := ts.at(0); word {
+	case "{":
+		return ts.group()
+	case "for", "while", "if", "switch":
+		head := 1 + ts[1:].group()
+		length := head + ts[head:].statement()
+		if length == head {
+			return 0
+		} else if word != "if" || ts.at(length) != "else" {
+			return length
+		} else if rest := ts[length+1:].statement(); rest > 0 {
+			return length + 1 + rest
+		}
+		return 0
+	}
+	if length := ts.find(";") + 1; ts.at(0) != "do" && !ts[:length].has("{") && !strings.HasPrefix(ts.at(0), "#") {
+		return length
+	}
+	return 0
 }
 
 // A header is the part of a for statement in parentheses.
 type header struct {
+	keyword token
 	// counter is empty in a loop over a range.
 	counter string
 	// limits are the start, the bound and the step, which OpenMP evaluates just once.
-	limits, bound tokens
+	limits, start, bound tokens
+	// relation is how the counter is compared, or "?" if it stands on the right.
+	relation string
 	// element is what a loop over a range declares.
 	element tokens
 	// step is 0 unless it is written as a number.
@@ -151,17 +220,17 @@ func (ts tokens) headerAt(line, lastLine int) (header, *Obstacle) {
 	inside, body, _ := loop[2:].cut(")")
 	start, rest, counted := inside.cut(";")
 	if element, over, ranged := inside.cut(":"); ranged && !counted {
-		return header{limits: over, element: element, body: body}, nil
+		return header{keyword: loop[0], limits: over, element: element, body: body}, nil
 	}
 	test, advance, _ := rest.cut(";")
 	declared, initial, assigned := start.cut("=")
-	h := header{counter: declared.at(len(declared) - 1), body: body}
+	h := header{keyword: loop[0], start: initial, counter: declared.at(len(declared) - 1), body: body}
 	if !assigned || !identifier.MatchString(h.counter) || start.find(",") >= 0 {
 		return h, obstacle(Form, "it does not start by assigning just one counter")
 	}
 	left, bound, compared := test.cut("<", "<=", ">", ">=", "!=")
-	if len(bound) == 1 && bound.at(0) == h.counter {
-		left, bound = bound, left
+	if h.relation = test.at(len(left)); len(bound) == 1 && bound.at(0) == h.counter {
+		left, bound, h.relation = bound, left, "?"
 	}
 	if !compared || len(left) != 1 || left.at(0) != h.counter || test.find("&&", "||", ",", "?") >= 0 || bound.has(h.counter) || bound.has(assignments...) {
 		return h, obstacle(Form, "its test is not %s against a fixed bound", h.counter)

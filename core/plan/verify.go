@@ -99,10 +99,11 @@ func (plan *Plan) Verify(ctx context.Context, checks Checks) (_ *Verification, e
 	}
 	defer func() { _ = os.RemoveAll(v.folder) }() // nothing can be done about a temporary folder that stays
 	v.Progress("compiling with OpenMP")
-	if v.original, err = build.executable(ctx, v.folder, "original", nil); err != nil {
+	v.original, v.patched = filepath.Join(v.folder, "original"), filepath.Join(v.folder, "patched")
+	if err := buildNative(ctx, build, nil, v.original); err != nil {
 		return nil, err
 	}
-	if v.patched, err = build.executable(ctx, v.folder, "patched", plan.patched(pragmaOf)); err != nil {
+	if err := buildNative(ctx, build, plan.planner.patched(plan.Parallel(), forRunning), v.patched); err != nil {
 		return nil, err
 	}
 	for i, input := range checks.Inputs {

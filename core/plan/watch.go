@@ -32,12 +32,30 @@ type usage struct {
 	readsOld bool
 	// keepsLast and keepsEarlier say whose writes were read after the loop: the last trip's, or another's.
 	keepsLast, keepsEarlier bool
+
+	// section is set for what a pointer reaches, and uneven says that some invocation touched another length of it.
+	section      *section
+	sectionBytes uint64
+	uneven       bool
+	// declaration is set for a threadprivate variable, and touchedIn has the loops that were open when it was used.
+	declaration *Edit
+	touchedIn   map[uint32]bool
+}
+
+// A tally is what a watch counts for all loops at once.
+type tally struct {
+	// escaped marks the loops that ended other than by their test.
+	escaped []bool
+	// writes is by site.
+	writes []uint64
 }
 
 // A watched is a usage during one run. Iterations are numbered through all invocations.
 type watched struct {
 	*usage
 	low, high uint64
+	// from and to bound what this invocation has touched, in accesses of size bytes.
+	from, to, size uint64
 	// writer has, for each byte, the iteration that wrote it, or 0, byLast or byEarlier.
 	writer    []uint64
 	dirty     []uint64
@@ -56,18 +74,22 @@ type watcher struct {
 	code    trace.Code
 	nest    trace.Nest
 	loops   []uint32
-	escaped []bool
+	tally
+	finders []*leadFinder
 	byLoop  [][]*watched
 	bySite  [][]*watched
 	// followed is nil in the first pass.
 	followed []*watched
 }
 
-// watch also marks the loops that ended other than by their test.
-func watch(ctx context.Context, subject *analysis.Subject, usages []*usage, escaped []bool) error {
+// watch also finds the leads of the wavefronts.
+func watch(ctx context.Context, subject *analysis.Subject, usages []*usage, waves []*candidate, counts tally) error {
 	p := subject.Program
-	w := &watcher{program: p, escaped: escaped, byLoop: make([][]*watched, len(p.Loops)), bySite: make([][]*watched, len(p.Sites))}
+	w := &watcher{program: p, tally: counts, byLoop: make([][]*watched, len(p.Loops)), bySite: make([][]*watched, len(p.Sites))}
 	w.code, w.nest = trace.NewCode(p, nil, func(trace.Step, *trace.Instruction) bool { return true }), trace.NewNest(p, w)
+	for _, c := range waves {
+		w.finders = append(w.finders, &leadFinder{wave: c.wave, outer: c.id, pages: map[uint64]*leadPage{}})
+	}
 	var all []*watched
 	for _, u := range usages {
 		v := &watched{usage: u, low: math.MaxUint64, iteration: firstIteration}
@@ -79,6 +101,7 @@ func watch(ctx context.Context, subject *analysis.Subject, usages []*usage, esca
 	if err := subject.Pass(ctx, w); err != nil {
 		return err
 	}
+	w.finders = nil
 	for _, v := range all {
 		if v.high <= v.low {
 			continue
@@ -98,13 +121,23 @@ func (w *watcher) Consume(events []trace.Event) error {
 }
 
 func (w *watcher) step(in *trace.Instruction, address uint64) error {
-	if in.Kind != trace.Read && in.Kind != trace.Write {
+	if in.Kind != trace.Read && in.Kind != trace.Write && in.Kind != trace.Free && in.Kind != trace.Release {
 		return w.nest.Follow(in, address)
 	}
 	end := address + w.nest.SizeOf(in)
+	for _, f := range w.finders {
+		f.access(in.Kind, address, end)
+	}
+	if in.Kind == trace.Free || in.Kind == trace.Release {
+		return nil
+	}
 	if w.followed == nil && end > address {
+		if in.Kind == trace.Write {
+			w.writes[in.A]++
+		}
 		for _, v := range w.bySite[in.A] {
 			v.low, v.high = min(v.low, address), max(v.high, end)
+			v.from, v.to, v.size = min(v.from, address), max(v.to, end), end-address
 		}
 	}
 	for _, v := range w.followed {
@@ -114,11 +147,23 @@ func (w *watcher) step(in *trace.Instruction, address uint64) error {
 		if v.open > 0 && v.stranger == nil && !slices.Contains(w.bySite[in.A], v) {
 			v.stranger = &w.program.Sites[in.A]
 		}
+		if v.declaration != nil {
+			v.markLoops(w.loops)
+		}
 		for at := max(address, v.low); at < min(end, v.high); at++ {
 			v.touch(at-v.low, in.Kind == trace.Write)
 		}
 	}
 	return nil
+}
+
+func (u *usage) markLoops(open []uint32) {
+	if u.touchedIn == nil {
+		u.touchedIn = map[uint32]bool{}
+	}
+	for _, loop := range open {
+		u.touchedIn[loop] = true
+	}
 }
 
 func (v *watched) touch(offset uint64, writes bool) {
@@ -138,7 +183,11 @@ func (v *watched) touch(offset uint64, writes bool) {
 
 func (w *watcher) BeginLoop(loop uint32) {
 	w.loops = append(w.loops, loop)
+	for _, f := range w.finders {
+		f.begin(loop)
+	}
 	for _, v := range w.byLoop[loop] {
+		v.from, v.to = math.MaxUint64, 0
 		if v.open++; v.open > 1 && len(v.named) > 0 { // a recursive call names the original, or another variable
 			v.stranger = &w.program.Sites[v.named[0]]
 		}
@@ -146,6 +195,9 @@ func (w *watcher) BeginLoop(loop uint32) {
 }
 
 func (w *watcher) Iterate() {
+	for _, f := range w.finders {
+		f.iterate(w.loops[len(w.loops)-1])
+	}
 	for _, v := range w.byLoop[w.loops[len(w.loops)-1]] {
 		v.iteration++
 	}
@@ -155,7 +207,14 @@ func (w *watcher) EndLoop(failedTest bool) {
 	if !failedTest {
 		w.escaped[w.loops[len(w.loops)-1]] = true
 	}
+	for _, f := range w.finders {
+		f.open = f.open && f.outer != w.loops[len(w.loops)-1]
+	}
 	for _, v := range w.byLoop[w.loops[len(w.loops)-1]] {
+		if v.section != nil && w.followed == nil {
+			v.uneven = v.uneven || v.to <= v.from || v.to-v.from != v.section.elements*v.size
+			v.sectionBytes = v.section.elements * v.size
+		}
 		for _, offset := range v.dirty {
 			if failedTest && v.writer[offset] == v.iteration-1 {
 				v.writer[offset] = byLast

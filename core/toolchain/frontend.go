@@ -44,6 +44,16 @@ type Unit struct {
 	Inputs []string
 	// Flags are those that another build compiled it with.
 	Flags []string
+	// Stale says that the source has changed since.
+	Stale bool
+}
+
+// Path is where the source is, seen from here.
+func (u *Unit) Path() string {
+	if filepath.IsAbs(u.Source) {
+		return u.Source
+	}
+	return filepath.Join(u.Folder, u.Source)
 }
 
 // FrontEnd compiles a source, in a folder ("" for this one). Scratch is a folder that it may write in.
@@ -81,8 +91,12 @@ func (t *Toolchain) fortran(ctx context.Context, folder, source string, flags []
 	if t.Flang == "" {
 		return "", fmt.Errorf("%s is Fortran, and LLVM %d here has no flang; install it (Debian, Ubuntu: apt install flang-%[2]d)", source, t.Major)
 	}
-	var kept []string
-	for _, flag := range flags { // a build's own module files are read, but not written again
+	return Run(ctx, folder, "", t.Flang, append(FortranFlags(flags, scratch), "-S", "-emit-llvm", "-g", "-O0", "-o", "-", source)...)
+}
+
+// FortranFlags lets a build's own module files be read, and has new ones written in the scratch folder.
+func FortranFlags(flags []string, scratch string) (kept []string) {
+	for _, flag := range flags {
 		switch dir, joined := strings.CutPrefix(flag, "-J"); {
 		case flag == "-J" || flag == "-module-dir" || flag == "-iquote":
 			kept = append(kept, "-I")
@@ -92,7 +106,7 @@ func (t *Toolchain) fortran(ctx context.Context, folder, source string, flags []
 			kept = append(kept, flag)
 		}
 	}
-	return Run(ctx, folder, "", t.Flang, append(kept, "-S", "-emit-llvm", "-g", "-O0", "-ffp-contract=off", "-module-dir", scratch, "-o", "-", source)...)
+	return append(kept, "-ffp-contract=off", "-module-dir", scratch)
 }
 
 var includeLine = regexp.MustCompile(`(?im)^[ \t]*#?[ \t]*include[ \t]*["'<]([^"'>\n]+)`)

@@ -237,10 +237,10 @@ func (p *Project) addUnits(tools *toolchain.Toolchain, path string, images []*im
 				return fmt.Errorf("%s was compiled with LLVM %d, and this is LLVM %d; build it again from clean, or set %s to clang %[2]d",
 					im.path, r.LLVM, tools.Major, toolchain.Variable)
 			}
-			p.Units = append(p.Units, *r.Unit)
-			if now := digest(within(r.Unit.Folder, r.Unit.Source)); now != nil && r.Digest != nil && !bytes.Equal(now, r.Digest) {
-				changed = append(changed, r.Unit.Source)
+			if now := digest(r.Unit.Path()); now != nil && r.Digest != nil && !bytes.Equal(now, r.Digest) {
+				changed, r.Unit.Stale = append(changed, r.Unit.Source), true
 			}
+			p.Units = append(p.Units, *r.Unit)
 		}
 	}
 	if len(changed) > 0 {

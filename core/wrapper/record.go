@@ -25,7 +25,7 @@ const (
 	section = ".note.headroom"
 	owner   = "headroom\x00\x00\x00\x00"
 	// format is the notes' type. It must change whenever older records would be misread.
-	format        = 0x48520001
+	format        = 0x48520002
 	largestRecord = 1 << 30
 )
 

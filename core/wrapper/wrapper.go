@@ -165,7 +165,7 @@ func (l *line) unit(ctx context.Context, tools *toolchain.Toolchain, s source, s
 		return toolchain.Unit{Source: path, Folder: l.folder}, fmt.Errorf("%s is not a file in %s", path, l.folder)
 	}
 	unit, err := tools.FrontEnd(ctx, l.folder, path, flags, scratch)
-	if path != s.path { // the same input must give the same object
+	if unit.Flags = flags; path != s.path { // the same input must give the same object
 		unit.Source, unit.IR = s.path, strings.ReplaceAll(unit.IR, path, s.path)
 	}
 	for i, input := range unit.Inputs {

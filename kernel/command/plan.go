@@ -156,18 +156,30 @@ func (f *planFlags) open(ctx context.Context, call *Call) (subjects []*analysis.
 		}
 		subjects, f.checks.Inputs = append(subjects, subject), append(f.checks.Inputs, input)
 	}
-	// What has no recipe of sources, such as a trace, is still planned, from the sources that it holds.
-	if recipe, err := call.recipe(program); err == nil && len(call.runs) > 0 && len(recipe.Units) == 0 {
-		tools, err := call.Session.toolchain(ctx)
-		if err != nil {
-			return nil, err
-		}
-		f.Build = &plan.Build{Tools: tools, Recipe: recipe}
-	}
-	if f.verify && (f.Build == nil || slices.ContainsFunc(f.Build.Recipe.Files, toolchain.IsFortran)) {
-		return nil, errors.New("--verify builds the program, so it needs its C or C++ source files; or apply --patch and use your own build")
+	if len(call.runs) > 0 {
+		return subjects, f.findBuild(ctx, call, program)
+	} else if f.verify { // a trace is still planned, from the sources that it holds
+		return nil, errors.New("--verify builds the program, which it cannot do from a trace; name its sources, or apply --patch and use your own build")
 	}
 	return subjects, nil
+}
+
+func (f *planFlags) findBuild(ctx context.Context, call *Call, program []string) error {
+	recipe, err := call.recipe(program)
+	if err != nil {
+		return err
+	}
+	built, err := call.compile(ctx, recipe)
+	if err != nil {
+		return err
+	}
+	f.Build = built.compiled
+	for _, unit := range f.Build.Recipe.Units {
+		if unit.Stale {
+			return fmt.Errorf("%s has changed since it was compiled, so pragmas would land on the wrong lines; build the program again", unit.Source)
+		}
+	}
+	return nil
 }
 
 func (f *planFlags) createPatch(call *Call) (io.Writer, error) {

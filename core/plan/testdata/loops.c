@@ -9,6 +9,20 @@ long a[N], b[2 * N], m[20][20], wide[2][N], total, shared, errors, huge[1000000]
 struct node { struct node *next; long value; } nodes[N];
 
 void add(long x) { total += x; }
+long peak, twice, latest, pair[2] = {0, 9};
+#define AGAIN twice++
+void raise_peak(long x) { if (x > peak) peak = x; }
+void add_twice(long x) { twice += x; AGAIN; }
+void remember(long x) { latest = x; }
+long paired(long x) {
+	pair[0] = x / 3;
+	return pair[0] + pair[1];
+}
+long mirrored(long x) {
+	static char digits[2];
+	digits[0] = x % 10, digits[1] = x / 10 % 10;
+	return digits[0] * 10 + digits[1];
+}
 long peek(void) { return shared; }
 void show(void) {
 	unsigned long hash = 0;
@@ -69,7 +83,7 @@ void aliases(void) {
 		seen[i % 1] = a[i];
 		if (i == N - 1) b[i] = alias[0];
 	}
-	for (int i = 0; i < N; i++) { //> no: reused buffer
+	for (int i = 0; i < N; i++) { //> schedule(static) + threadprivate(shared)
 		shared = a[i] + 1;
 		b[i] = i == N - 1 ? peek() : 0;
 	}
@@ -77,8 +91,24 @@ void aliases(void) {
 		huge[i % 2] = a[i];
 		b[i] += huge[i % 2];
 	}
-	for (int i = 0; i < N; i++) //> no: update out of reach
+	for (int i = 0; i < N; i++) //> schedule(static) + atomic
 		add(a[i]);
+	for (int i = 0; i < N; i++) //> no: update out of reach
+		raise_peak(a[i]);
+	for (int i = 0; i < N; i++) //> no: update out of reach
+		add_twice(a[i]);
+	for (int i = 0; i < N; i++) //> schedule(static) + threadprivate(digits)
+		b[i] += mirrored(a[i]);
+	for (int i = 0; i < N; i++) //> schedule(static) copyin(pair) + threadprivate(pair)
+		b[i] += paired(a[i]);
+	for (int i = 0; i < N; i++) //> no: reused buffer
+		remember(a[i] / 3);
+	printf("%ld %ld\n", latest, peak);
+	int signed_most = 0;
+	for (int i = 0; i < N; i++) //> no: shared variable
+		if ((unsigned)(a[i] - 50) > signed_most) signed_most = (unsigned)(a[i] - 50);
+	printf("%d\n", signed_most);
+	show();
 	for (int i = 0; i < N; i++) //> no: update out of reach
 		both[i % 8] += both[8];
 	for (int i = 0; i < N; i++) { //> no: shared variable
@@ -121,9 +151,47 @@ void patterns(void) {
 		if (a[i] > a[at]) at = i;
 	for (int i = 0; i < N - 1; i++) nodes[i].next = &nodes[i + 1];
 	for (struct node *p = nodes; p; p = p->next) p->value = at; //> no: list walk
-	for (int i = 1; i < 20; i++) //> no: wavefront
+	for (int i = 1; i < 20; i++) //> ordered(2) schedule(static, 1) + ordered
 		for (int j = 1; j < 20; j++) m[i][j] = m[i - 1][j] + m[i][j - 1] + 1;
 	printf("%d %ld\n", at, m[19][19]);
+}
+
+void wavefronts(void) {
+	for (int i = 1; i < 20; i++) //> ordered(2) schedule(static, 1) + ordered
+		for (int j = 1; j <= 17; j++) {
+			long above = m[i - 1][j + 2] % 1009;
+			m[i][j] = above + m[i][j - 1] % 1013;
+		}
+	printf("%ld\n", m[19][17]);
+	for (int i = 1; i < 20; i++) //> no: wavefront
+		for (int j = 1; j < 20; j++) m[i][j] = m[i - 1][20 - j] % 7 + m[i][j - 1];
+	for (int i = 1; i < 20; i++) //> no: wavefront
+		for (int j = 1; j < 20; j++) {
+			if (j == 7) continue;
+			m[i][j] = m[i - 1][j] % 7 + m[i][j - 1];
+		}
+	printf("%ld\n", m[19][19]);
+}
+
+void sections(long *bins, long *sum, long *columns, int k, int width) {
+	for (int i = 0; i < N; i++) //> schedule(static) reduction(+:bins[0:8])
+		bins[a[i] % 8]++;
+	for (int i = 0; i < N; i++) //> schedule(static) reduction(+:sum[0:1])
+		*sum += a[i] / 3;
+	for (int i = 0; i < N; i++) //> schedule(static) reduction(max:bins[k + 1:1])
+		if (a[i] * 9 > bins[k + 1]) bins[k + 1] = a[i] * 9;
+	for (int i = 0; i < N; i++) //> schedule(static) reduction(+:columns[1:width - 1])
+		for (int j = 1; j < width; j++) columns[j] += a[i] / j;
+	for (int i = 0; i < N; i++) //> schedule(static) + atomic
+		for (int j = 0; j < 9; j++)
+			if (j < 2) columns[j] += a[i] / 3;
+	long *middle = bins + 4;
+	for (int i = 0; i < N; i++) //> schedule(static) + atomic
+		middle[(a[i] - 50) % 4]++;
+	for (int i = 0; i < N; i++) { //> schedule(static) + atomic + atomic
+		*sum += a[i] / 3;
+		bins[a[i] % 8] += 2;
+	}
 }
 
 int main(void) {
@@ -131,5 +199,9 @@ int main(void) {
 	aliases();
 	forms();
 	patterns();
+	wavefronts();
+	long bins[8] = {0}, columns[5] = {0};
+	sections(bins, &bins[3], columns, 4, 5);
+	for (int i = 0; i < 8; i++) printf("%ld %ld\n", bins[i], columns[i % 5]);
 	show();
 }

@@ -6,7 +6,7 @@
 struct Tally {
 	long total = 0;
 	void add(const std::vector<long> &v, int n) {
-		for (int i = 0; i < n; i++) total += v[i] / 3; //> no: update out of reach
+		for (int i = 0; i < n; i++) total += v[i] / 3; //> schedule(static) + atomic
 	}
 };
 
@@ -31,6 +31,9 @@ int main() {
 	}
 	Tally tally;
 	tally.add(v, 500);
+	std::vector<long> bins(4);
+	for (int i = 0; i < 500; i++) bins[v[i] % 4] += i; //> schedule(static) + atomic
+	sum += bins[1];
 	std::list<long> list(v.begin(), v.end());
 	for (long &x : list) x /= 3; //> no: recurrence
 	std::printf("%ld %ld %ld\n", sum, tally.total, list.back());
