@@ -60,6 +60,9 @@ func (b *Block) IsFatal() bool {
 // Dominates reports whether every path to the other block passes this one.
 func (b *Block) Dominates(other *Block) bool { return b.enter <= other.enter && other.exit <= b.exit }
 
+// Dominator gives the nearest other block that dominates this one. The entry has itself.
+func (b *Block) Dominator() *Block { return b.dominator }
+
 func (f *Function) analyze() {
 	for _, b := range f.Blocks {
 		for _, target := range b.Terminator().Targets {
