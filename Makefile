@@ -12,7 +12,7 @@ WITH_TOOLS := PATH="$(TOOLS)/go/bin:$(TOOLS)/bin:$$PATH"
 WITH_JUPYTER := PATH="$(TOOLS)/go/bin:$(TOOLS)/jupyter/bin:$$PATH" JUPYTER_PATH="$(TOOLS)/share/jupyter"
 SETUP := $(WITH_TOOLS) sh scripts/setup.sh
 
-.PHONY: build demo test test-notebooks lint install lab bench benchmark-kernel clean llvm kernel
+.PHONY: build demo test test-notebooks test-slurm lint install lab bench benchmark-kernel clean llvm kernel
 # Two set-ups at once would fight over the package manager's lock.
 .NOTPARALLEL:
 
@@ -34,6 +34,11 @@ test: llvm
 test-notebooks: llvm
 	@$(SETUP) jupyter jupyter-tests browser
 	@$(WITH_JUPYTER) go test -tags notebooks -count 1 $(TESTFLAGS) ./notebooks
+
+# Studies are submitted to a real Slurm of one node, which runs on loopback until the test ends.
+test-slurm: llvm
+	@$(SETUP) slurm
+	@$(WITH_TOOLS) sh scripts/with-slurm.sh go test -tags slurm -count 1 $(TESTFLAGS) -run Slurm .
 
 lint:
 	@$(SETUP) go linter

@@ -83,7 +83,7 @@ func Study(s *study.Summary, brief bool) *doc.Document {
 		for _, w := range s.LeftOut {
 			names = append(names, workloadName(w))
 		}
-		section.Blocks = append(section.Blocks, doc.Warning(doc.Plainf("Every mean leaves out what failed in any of them: %s.", strings.Join(names, "; "))))
+		section.Blocks = append(section.Blocks, doc.Warning(doc.Plainf("All the means leave out these, which failed at least once: %s.", strings.Join(names, "; "))))
 	}
 	section.Blocks = append(section.Blocks, meansChart(s)...)
 	d.Add(section)

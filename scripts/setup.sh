@@ -161,6 +161,7 @@ for thing in "$@"; do
 	jupyter) python_packages jupyterlab ;;
 	jupyter-tests) python_packages nbconvert papermill jupyter_kernel_test ipykernel ;;
 	valgrind) have valgrind && have cc || apt_install "valgrind and a C compiler" valgrind gcc ;;
+	slurm) [ -x /usr/sbin/slurmctld ] && [ -x /usr/sbin/slurmd ] || apt_install "Slurm and MUNGE" slurm-wlm ;;
 	python) have python3 || apt_install "Python 3" python3 ;;
 	*) fail "there is no way to set up $thing" ;;
 	esac

@@ -33,10 +33,10 @@ var studyCommand = Command{
 	Name: "study", Operands: "FILE",
 	Summary: "Many programs, inputs and scenarios from one TOML file",
 	Help: "Simulates every program on each of its inputs, in every build variant and scenario, and compares them with a baseline.\n\n" +
-		"```toml\nbaseline = { scenario = \"as written\" }\n\n" +
+		"```toml\nbaseline = { variant = \"plain\" }\n\n" +
 		"[[program]]\nsources = [\"solver.c\"]\ninput = [{ args = [100] }, { stdin = \"large.txt\" }]\n\n" +
-		"[[variant]]\nname = \"tiled\"\ndefine = [\"TILED\"]\n\n" +
-		"[[scenario]]\nname = \"as written\"\n\n[[scenario]]\nname = \"renamed\"\nignore = [\"anti\", \"output\"]\nprocs = [8, 64]\n```\n\n" +
+		"[[variant]]\nname = \"plain\"\n\n[[variant]]\nname = \"tiled\"\ndefine = [\"TILED\"]\n\n" +
+		"[[scenario]]\nprocs = [8, 64]\n\n[[scenario]]\nname = \"renamed\"\nignore = [\"anti\", \"output\"]\n```\n\n" +
 		"Any flag of `simulate` is a key of those tables. The other keys are `format`, `title`, `timeout` and `baseline`; " +
 		"a program's `name`, `sources`, `input` and `reads`; an input's `name` and `args`; and under `[slurm]`, `options` and `tasks`.\n\n" +
 		"Each result is kept, and used again while all that it rests on is unchanged, so a study that was stopped goes on where it was.",
