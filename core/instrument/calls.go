@@ -66,7 +66,7 @@ func calleeName(v *ir.Value) string {
 	if v.Callee.Op == ir.OpAsm {
 		return "inline assembly"
 	}
-	return readable(v.Callee.Symbol())
+	return ir.Readable(v.Callee.Symbol())
 }
 
 func (p *planner) unknownSite(v *ir.Value, name string) uint32 {

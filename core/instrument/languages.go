@@ -7,16 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ianlancetaylor/demangle"
-
 	"github.com/headroom/headroom/core/ir"
 	"github.com/headroom/headroom/core/trace"
 )
-
-// readable gives a C++ symbol's qualified name, and any other as it is.
-func readable(symbol string) string {
-	return strings.ReplaceAll(demangle.Filter(symbol, demangle.NoParams, demangle.NoTemplateParams), "[abi:cxx11]", "")
-}
 
 // A family's key in the table is the beginning of its names, and a star.
 func (t table) family(prefixes string, cost int, effects ...effect) {

@@ -81,7 +81,7 @@ func (in *Instrumenter) reach(v *ir.Value, m *ir.Module, depth int) reach {
 		}
 		return pointee(idiom.RegisterName(v), variable.Node.Node("type").PartAt(variable.Offset, 8, true))
 	case v.Op == ir.OpGlobal:
-		return reach{name: readable(v.Symbol()), static: true}
+		return reach{name: ir.Readable(v.Symbol()), static: true}
 	case depth == 0:
 	case v.Op == "getelementptr":
 		return in.reachThroughOffset(v, m, depth)
@@ -91,7 +91,7 @@ func (in *Instrumenter) reach(v *ir.Value, m *ir.Module, depth int) reach {
 	case v.IsCall() && strings.HasPrefix(v.Callee.Symbol(), "llvm.threadlocal."), v.IsCast():
 		return in.reach(v.Operands[0], m, depth-1)
 	case v.IsCall() && v.Callee.Symbol() != "":
-		return reach{name: readable(v.Callee.Symbol()) + "()", isPointer: true}
+		return reach{name: ir.Readable(v.Callee.Symbol()) + "()", isPointer: true}
 	case v.Op == "extractvalue":
 		return in.reach(describedBy(v), m, depth-1)
 	case v.Op == "phi" || v.Op == "select":

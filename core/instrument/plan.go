@@ -77,17 +77,7 @@ func (in *Instrumenter) function(out *strings.Builder, f *ir.Function, thunks *t
 	p.print(out)
 }
 
-func (p *planner) functionName() string {
-	switch name := p.f.Subprogram.Field("name"); {
-	case strings.HasPrefix(p.f.Symbol, "_Z"):
-		return readable(p.f.Symbol)
-	case name == "_QQmain": // a Fortran main program
-		return "main"
-	case name != "":
-		return name
-	}
-	return strings.TrimPrefix(p.f.Symbol, thunkPrefix)
-}
+func (p *planner) functionName() string { return strings.TrimPrefix(p.f.Name(), thunkPrefix) }
 
 // home is where the function is defined.
 func (p *planner) home() trace.Position {

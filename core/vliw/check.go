@@ -39,7 +39,7 @@ func (g *Graph) Check() error {
 		}
 	}
 	if g.Timed {
-		return g.CheckTiming(nil)
+		return g.CheckTiming()
 	}
 	return nil
 }
@@ -71,9 +71,9 @@ func (g *Graph) checkNode(n *Node) error {
 	return nil
 }
 
-// CheckTiming holds every path to the latencies, the processors and the units, as if the skipped node took no time.
-func (g *Graph) CheckTiming(skipped *Node) error {
-	states := g.flights(skipped, func(_ *Edge, arriving *Flight) *Flight { return arriving })
+// CheckTiming holds every path to the latencies, the processors and the units.
+func (g *Graph) CheckTiming() error {
+	states := g.flights(func(_ *Edge, arriving *Flight) *Flight { return arriving })
 	for _, n := range g.Nodes() {
 		state := states[n]
 		for _, op := range n.Issued() {

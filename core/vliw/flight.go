@@ -52,6 +52,9 @@ func (f *Flight) Lacks(t Target, op *Op) string {
 	return ""
 }
 
+// IsFull reports whether every processor has issued in this cycle.
+func (f *Flight) IsFull(t Target) bool { return t.Procs > 0 && f.slots >= t.Procs }
+
 // Issue starts an operation in this cycle.
 func (f *Flight) Issue(t Target, op *Op) {
 	f.slots, f.issued = f.slots+op.Slots(), append(f.issued, op)
@@ -100,7 +103,9 @@ func (f *Flight) Copied(copies []Copy) *Flight {
 	return after
 }
 
-func (f *Flight) sort() { slices.SortFunc(f.results, func(a, b Pending) int { return byReg(a, b.Reg) }) }
+func (f *Flight) sort() {
+	slices.SortFunc(f.results, func(a, b Pending) int { return byReg(a, b.Reg) })
+}
 
 // Later gives the state after so many empty cycles. With 0 it is a copy.
 func (f *Flight) Later(cycles int) *Flight {
@@ -147,7 +152,7 @@ func (f *Flight) Merge(other *Flight) (changed bool) {
 }
 
 // flights gives the worst state in which each node can begin. Enter may change what an edge brings to its node.
-func (g *Graph) flights(skipped *Node, enter func(*Edge, *Flight) *Flight) map[*Node]*Flight {
+func (g *Graph) flights(enter func(*Edge, *Flight) *Flight) map[*Node]*Flight {
 	nodes := g.Nodes()
 	states, dirty := make(map[*Node]*Flight, len(nodes)), map[*Node]bool{nodes[0]: true}
 	states[nodes[0]] = &Flight{}
@@ -162,11 +167,7 @@ func (g *Graph) flights(skipped *Node, enter func(*Edge, *Flight) *Flight) map[*
 				state.Issue(g.Target, op)
 			}
 			for _, e := range n.Leaves() {
-				next := state.Next(g.Target, e.Copies)
-				if n == skipped {
-					next = states[n].Later(0).Copied(e.Copies)
-				}
-				if next = enter(e, next); states[e.To] == nil {
+				if next := enter(e, state.Next(g.Target, e.Copies)); states[e.To] == nil {
 					states[e.To], dirty[e.To] = next.Later(0), true
 				} else if states[e.To].Merge(next) {
 					dirty[e.To] = true

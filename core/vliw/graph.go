@@ -8,6 +8,9 @@
 package vliw
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"iter"
 	"slices"
 
@@ -24,6 +27,20 @@ type Target struct {
 
 // LatencyOf is the number of cycles after which an operation's result may be used.
 func (t Target) LatencyOf(op *Op) int { return int(max(t.Latency[op.Class], 1)) }
+
+// maxLatency is the longest that can be scheduled, since each cycle of it may take a node.
+const maxLatency = 1000
+
+// Check refuses a target that cannot be scheduled for.
+func (t Target) Check() error {
+	if slowest := slices.Max(t.Latency[:]); slowest > maxLatency {
+		return fmt.Errorf("%s has a latency of %d, and the limit for scheduling is %d", t.Name, slowest, maxLatency)
+	}
+	if t.Procs < 0 {
+		return errors.New("the number of processors cannot be negative")
+	}
+	return nil
+}
 
 // A Graph is one function.
 type Graph struct {
@@ -205,6 +222,9 @@ func (g *Graph) Nodes() (nodes []*Node) {
 func (g *Graph) Roots() []*Node {
 	return slices.DeleteFunc(g.Nodes(), func(n *Node) bool { return !n.IsRoot() })
 }
+
+// HotterFirst orders nodes by their flow.
+func HotterFirst(a, b *Node) int { return cmp.Compare(b.Flow, a.Flow) }
 
 // Body lists a loop's own nodes, with its head first. It gives none for a loop with others inside, or one that is gone.
 func (g *Graph) Body(loop *ir.Loop) []*Node { return g.Bodies()[loop] }

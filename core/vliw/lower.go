@@ -13,9 +13,6 @@ import (
 	"github.com/headroom/headroom/core/machine"
 )
 
-// MaxLatency is the longest latency that can be scheduled, since each cycle of it may take a node.
-const MaxLatency = 1000
-
 // The guesses that stand until a run has been counted.
 const (
 	guessedTrips = 20
@@ -35,9 +32,6 @@ type lowering struct {
 
 // Lower gives a function's sequential graph, which is not Timed.
 func Lower(f *ir.Function, target Target) (*Graph, error) {
-	if slowest := slices.Max(target.Latency[:]); slowest > MaxLatency {
-		return nil, fmt.Errorf("%s has a latency of %d, and the limit for scheduling is %d", target.Name, slowest, MaxLatency)
-	}
 	g := &Graph{Target: target, Function: f, Entry: &Edge{}, registers: make([]register, 1), forms: map[Form]*Form{}}
 	l := lowering{Graph: g, regs: map[*ir.Value]Reg{}, heads: map[*ir.Block]*Node{}}
 	for _, b := range f.Reachable {

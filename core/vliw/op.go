@@ -102,6 +102,8 @@ type Op struct {
 	Speculative bool
 	// Taken is the share of a jump's runs that take it.
 	Taken float64
+	// Guards marks a jump that is taken when a run-time test finds a conflict.
+	Guards bool
 	// Rank is the guidance's to use.
 	Rank int32
 	Access

@@ -28,7 +28,7 @@ func (g *Graph) Pad() {
 
 func (g *Graph) pad(wait func(*Edge, *Flight) (int, *Flight)) {
 	stalls := map[*Edge]int{}
-	g.flights(nil, func(e *Edge, arriving *Flight) *Flight {
+	g.flights(func(e *Edge, arriving *Flight) *Flight {
 		cycles, state := wait(e, arriving)
 		stalls[e] = cycles
 		return state.Later(cycles)
