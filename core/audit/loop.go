@@ -220,9 +220,11 @@ func (j *loopJudge) conflicts(loop *analysis.Loop) (found []conflict) {
 
 // takeNeeds picks the need that explains the conflict, since the elements of an array may have several.
 func (c *conflict) takeNeeds(needs []trace.Need) {
+	// A pointer and what it reaches have one name, and needs of their own.
+	indirect := !c.register && slices.ContainsFunc(needs, func(n trace.Need) bool { return n.Variable == c.Variable && n.Indirect })
 	for _, need := range needs {
 		switch {
-		case need.Variable != c.Variable:
+		case need.Variable != c.Variable || need.Indirect != indirect:
 		case need.Clause == trace.FirstPrivate:
 			c.readsOld, c.need = true, cmp.Or(c.need, trace.Private)
 		case c.need == "" || c.need == trace.Private || (need.Clause == trace.Reduction) == (c.operator != ""):

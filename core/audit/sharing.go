@@ -177,6 +177,8 @@ func (j *loopJudge) judgePrivate(c conflict, p privacy) {
 		j.judgePrivateFlow(c, p)
 	case c.readsOld && p.clause == "private":
 		j.suspect(c, "the loop may read what it held before, which private does not copy")
+	case c.need == trace.LastWriter && p.clause != asLocal:
+		j.suspect(c, "the code after the loop may read elements that different iterations wrote, which no clause brings back")
 	case p.by == j.d && p.clause != "lastprivate" && p.clause != asLocal && c.register && c.need != trace.Private:
 		j.suspect(c, "the code after the loop may read it, and "+p.clause+" does not keep the last value")
 	}

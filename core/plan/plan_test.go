@@ -51,8 +51,8 @@ func TestSamples(t *testing.T) {
 		for _, loop := range plan.Parallel() {
 			got[loop.Line] = opening.ReplaceAllString(loop.Pragma, "")
 			for _, edit := range loop.Edits {
-				if words := strings.Fields(edit.Text[strings.Index(edit.Text, "#pragma"):]); !strings.Contains(edit.Text, "(source)") {
-					got[loop.Line] += " + " + words[2]
+				if _, pragma, _ := strings.Cut(edit.Text, "#pragma omp "); !strings.Contains(pragma, "(source)") {
+					got[loop.Line] += " + " + strings.Fields(pragma)[0]
 				}
 			}
 		}

@@ -207,6 +207,8 @@ func (ts tokens) updates(names map[string]bool) (marked, certain bool) {
 	target, value, _ := ts.cut(assignments...)
 	if len(target) == 0 {
 		target = value
+	} else if value.at(0) == "&" || identifier.MatchString(target.at(0)) && target.at(1) == "*" { // it sets a pointer
+		return false, true
 	}
 	target, _, _ = target.cut("[")
 	for _, t := range slices.Backward(target) {

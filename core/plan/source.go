@@ -132,7 +132,7 @@ func (ts tokens) count(words ...string) (n int) {
 
 // group gives the length of the brackets that the tokens begin with, or 0.
 func (ts tokens) group() int {
-	if ts.at(0) == "" || !strings.Contains("([{", ts.at(0)) {
+	if !slices.Contains([]string{"(", "[", "{"}, ts.at(0)) {
 		return 0
 	}
 	if closing := ts[1:].find(")", "]", "}"); closing >= 0 {

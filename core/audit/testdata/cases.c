@@ -230,7 +230,16 @@ void beyond_a_sequential_run(int one) {
   total++;
 }
 
+void last_writer(void) {
+  int table[4] = {0};
+  // want not audited
+#pragma omp parallel for lastprivate(table)
+  for (int i = 0; i < N; i++) table[i % 4] = i;
+  total += table[1];
+}
+
 int main(int argc, char **argv) {
+  last_writer();
   dependences();
   scopes();
   reductions();
