@@ -30,6 +30,7 @@ type Instrumenter struct {
 	exported map[string]*ir.Value
 	sites    map[trace.Site]uint32
 	loops    map[loopKey]uint32
+	links    *Links
 }
 
 // New prepares to instrument the modules, which must have been through

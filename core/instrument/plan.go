@@ -62,6 +62,7 @@ func (in *Instrumenter) function(out *strings.Builder, f *ir.Function, thunks *t
 	}
 	p.idioms = in.analyzer.Analyze(f)
 	p.describeLoops()
+	p.linkFunction()
 	p.stack = newStack(f)
 	p.frameless = len(f.Loops) == 0 && !slices.ContainsFunc(f.Reachable, func(b *ir.Block) bool { return slices.ContainsFunc(b.Instrs, isLanding) })
 	p.registers = p.allocateRegisters()
@@ -173,7 +174,7 @@ func (p *planner) access(v *ir.Value, kind trace.Kind, pointer *ir.Value, typ st
 	site.Position = p.position(v)
 	p.markUpdate(&site, p.idioms.Memory[v])
 	site.IsPosition = p.idioms.Positions[v]
-	p.event(pointer.Name, trace.Step{Kind: kind, A: p.site(site), B: uint32(size)})
+	p.event(pointer.Name, trace.Step{Kind: kind, A: p.accessSite(v, site), B: uint32(size)})
 }
 
 // isUntraced holds for what no traced code writes: constants, and the variadic

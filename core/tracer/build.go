@@ -49,19 +49,24 @@ func Build(ctx context.Context, tools *toolchain.Toolchain, recipe Recipe) (*Exe
 
 // BuildFrom instruments and links a compiled program, and leaves its modules as they are.
 func BuildFrom(ctx context.Context, compiled *Compiled) (*Executable, error) {
+	return BuildWith(ctx, compiled, instrument.New(compiled.Recipe.Name, compiled.Modules))
+}
+
+// BuildWith is BuildFrom with a new instrumenter of the caller's own.
+func BuildWith(ctx context.Context, compiled *Compiled, instrumenter *instrument.Instrumenter) (*Executable, error) {
 	folder, err := os.MkdirTemp("", "headroom-")
 	if err != nil {
 		return nil, err
 	}
 	e := &Executable{folder: folder, Inputs: compiled.Inputs}
-	if err := e.build(ctx, compiled); err != nil {
+	if err := e.build(ctx, compiled, instrumenter); err != nil {
 		_ = e.Close() // the build's error says more
 		return nil, err
 	}
 	return e, nil
 }
 
-func (e *Executable) build(ctx context.Context, compiled *Compiled) error {
+func (e *Executable) build(ctx context.Context, compiled *Compiled, instrumenter *instrument.Instrumenter) error {
 	tools, recipe, modules := compiled.Tools, compiled.Recipe, compiled.Modules
 	runtimeObject, err := tools.Runtime(ctx, runtimeSource(), e.folder)
 	if err != nil {
@@ -69,7 +74,7 @@ func (e *Executable) build(ctx context.Context, compiled *Compiled) error {
 	}
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	instrumenter, objects := instrument.New(recipe.Name, modules), []string{runtimeObject}
+	objects := []string{runtimeObject}
 	for i, m := range modules {
 		text, object := instrumenter.Module(m), filepath.Join(e.folder, strconv.Itoa(i)+".o")
 		objects = append(objects, object)
