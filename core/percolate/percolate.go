@@ -63,6 +63,20 @@ func (l *Log) Add(transformation string, entry func() Entry) {
 	}
 }
 
+// Append adds another log's transformations.
+func (l *Log) Append(other *Log) {
+	if l == nil {
+		return
+	}
+	if l.Counts == nil {
+		l.Counts = map[string]int{}
+	}
+	for transformation, count := range other.Counts {
+		l.Counts[transformation] += count
+	}
+	l.Entries = append(l.Entries, other.Entries[:min(len(other.Entries), l.Keep-len(l.Entries))]...)
+}
+
 func (p *Percolator) done(transformation string, entry func() Entry) {
 	if p.Log.Add(transformation, entry); p.After != nil {
 		p.After()

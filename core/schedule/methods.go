@@ -30,6 +30,7 @@ type Method struct {
 var Methods = []Method{
 	{Name: "list", Summary: "list scheduling, a basic block at a time", WithinBlocks: true},
 	{Name: "percolate", Summary: "Percolation Scheduling, across jumps and the iterations of unwound loops"},
+	{Name: "perfect", Summary: "Perfect Pipelining: unwinding and compaction until a pattern repeats", Loops: pipelinePerfectly},
 }
 
 // MethodNames lists the methods.
@@ -86,7 +87,7 @@ func (j *Job) schedule(ctx context.Context) error {
 	}
 	rule, budget := guidance.Blocks, guidance.Budget{LeastFlow: math.Inf(1)}
 	if !method.WithinBlocks {
-		rule, budget = guidance.Rules[slices.Index(RuleNames(), j.Options.Guidance)], j.budget()
+		rule, budget = j.rule(), j.budget()
 	}
 	// Longer regions may take a third of the room and tests another, which leaves some for moving jumps.
 	share := (budget.Size - g.Size) / 3

@@ -91,7 +91,7 @@ const (
 // An Op is an operation. It lies in one node, and cloning a node clones it.
 type Op struct {
 	*Form
-	// ID is unique in the graph. Place is the ID of the first operation that this one was cloned from.
+	// ID is unique in the graph. Place is kept by clones, so a pass can set it to find them later.
 	ID, Place int32
 	Dest      Reg
 	Args      []Operand

@@ -36,6 +36,11 @@ type Conservative map[int32]*vliw.Node
 func Conserve(g *vliw.Graph) Conservative {
 	byPlace := Conservative{}
 	nodes := slices.DeleteFunc(g.Nodes(), func(n *vliw.Node) bool { return n.Final })
+	for _, n := range nodes {
+		for _, op := range n.Ops {
+			op.Place = op.ID
+		}
+	}
 	for _, clone := range g.CloneAll(nodes, func(e *vliw.Edge) bool { return !e.To.Head }) {
 		clone.Head, clone.Flow = false, clone.Flow*failingShare
 		for _, op := range clone.Ops {
