@@ -1,0 +1,338 @@
+package support
+
+// This file writes a body's integers and pointers as linear forms, and finds its inductions.
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/headroom/headroom/core/vliw"
+)
+
+// A loopAtom is an operand as it is at the head, or with a version above 0 some value that the iteration makes.
+// A narrow integer stands for its sign extension.
+type loopAtom struct {
+	vliw.Operand
+	typ     string
+	version int
+}
+
+// A loopTerm is times × atom × factor. The factor is invariant, or else the zero value, which means 1.
+type loopTerm struct {
+	atom, factor loopAtom
+	times        int64
+}
+
+// A loopForm is a sum. If it is inexact, it gives a narrow integer's own bits and not its sign extension.
+type loopForm struct {
+	terms    []loopTerm
+	constant int64
+	inexact  bool
+}
+
+func (a loopAtom) compare(b loopAtom) int {
+	return cmp.Or(cmp.Compare(a.Reg, b.Reg), cmp.Compare(a.version, b.version), cmp.Compare(a.Constant, b.Constant), cmp.Compare(a.typ, b.typ))
+}
+
+func (a loopAtom) form() loopForm { return loopForm{terms: []loopTerm{{atom: a, times: 1}}} }
+
+// plus gives f + times × other.
+func (f loopForm) plus(other loopForm, times int64) loopForm {
+	sum := loopForm{slices.Clone(f.terms), f.constant + times*other.constant, f.inexact || other.inexact}
+	for _, t := range other.terms {
+		at, found := slices.BinarySearchFunc(sum.terms, t, func(a, b loopTerm) int { return cmp.Or(a.atom.compare(b.atom), a.factor.compare(b.factor)) })
+		if !found {
+			sum.terms = slices.Insert(sum.terms, at, loopTerm{t.atom, t.factor, 0})
+		}
+		sum.terms[at].times += times * t.times
+	}
+	sum.terms = slices.DeleteFunc(sum.terms, func(t loopTerm) bool { return t.times == 0 })
+	return sum
+}
+
+// by multiplies by an invariant, unless a term would have three factors.
+func (f loopForm) by(factor loopAtom) (loopForm, bool) {
+	if factor == (loopAtom{}) {
+		return f, true
+	}
+	product := loopForm{inexact: f.inexact}.plus(factor.form(), f.constant)
+	for _, t := range f.terms {
+		if t.factor != (loopAtom{}) {
+			return f, false
+		}
+		product = product.plus(loopForm{terms: []loopTerm{{t.atom, factor, t.times}}}, 1)
+	}
+	return product, true
+}
+
+func (f loopForm) equals(other loopForm) bool {
+	return f.constant == other.constant && slices.Equal(f.terms, other.terms)
+}
+
+func (f loopForm) isZero() bool { return f.equals(loopForm{}) }
+
+// linearWidth gives the bits of a type that has linear forms, or 0.
+func linearWidth(typ string) int {
+	if typ == "ptr" {
+		return 64
+	}
+	if bits, err := strconv.Atoi(strings.TrimPrefix(typ, "i")); err == nil && bits > 1 && bits <= 64 {
+		return bits
+	}
+	return 0
+}
+
+// lastOperandType reads the type of an index, or of a cast's or comparison's operands.
+func lastOperandType(op *vliw.Op) string {
+	words := strings.Fields(op.Template)
+	if op.Name == vliw.Index {
+		return words[len(words)-2]
+	}
+	return words[len(strings.Fields(op.Name))]
+}
+
+// A loopSurvey holds the forms of a body as it was when it was made.
+type loopSurvey struct {
+	*Loop
+	written  map[vliw.Reg]bool
+	versions int
+	// results has what each operation gives, addresses where each access goes, and compared the sides of each icmp.
+	results, addresses map[*vliw.Op]loopForm
+	compared           map[*vliw.Op][2]loopForm
+	// steps has what an iteration adds to each induction.
+	steps map[vliw.Reg]loopForm
+}
+
+type loopValues map[vliw.Reg]loopForm
+
+func (l *Loop) survey() *loopSurvey {
+	s := &loopSurvey{Loop: l, written: l.Written(), results: map[*vliw.Op]loopForm{}, addresses: map[*vliw.Op]loopForm{},
+		compared: map[*vliw.Op][2]loopForm{}, steps: map[vliw.Reg]loopForm{}}
+	after := map[*vliw.Edge]loopValues{}
+	for i, n := range l.Nodes {
+		values := loopValues{}
+		if i > 0 {
+			values = s.merge(n.Preds, after)
+		}
+		for _, op := range n.Ops {
+			if s.note(op, values); op.Dest != 0 && linearWidth(op.Type) > 0 {
+				values[op.Dest] = s.results[op]
+			}
+		}
+		for _, e := range n.Leaves() {
+			if after[e] = values; n.Tree != e || len(e.Copies) > 0 {
+				after[e] = maps.Clone(values)
+			}
+			for _, c := range e.Copies {
+				if typ := l.Graph.TypeOf(c.Dest); linearWidth(typ) > 0 {
+					after[e][c.Dest] = values.read(c.Source, typ)
+				}
+			}
+		}
+	}
+	next := s.merge(l.Latches, after)
+	for _, r := range l.carried() {
+		if typ := l.Graph.TypeOf(r); linearWidth(typ) > 0 {
+			step := next.read(r.Use(), typ).plus(loopValues{}.read(r.Use(), typ), -1)
+			if !slices.ContainsFunc(step.terms, func(t loopTerm) bool { return s.varies(t.atom) }) {
+				s.steps[r] = step
+			}
+		}
+	}
+	return s
+}
+
+func (v loopValues) read(o vliw.Operand, typ string) loopForm {
+	if n, isNumber := o.Int(); isNumber {
+		return loopForm{constant: n}
+	} else if f, known := v[o.Reg]; known {
+		return f
+	}
+	return loopAtom{Operand: o, typ: typ}.form()
+}
+
+func (s *loopSurvey) varies(a loopAtom) bool { return a.version > 0 || s.written[a.Reg] }
+
+func (s *loopSurvey) unknown() loopForm {
+	s.versions++
+	return loopAtom{version: s.versions}.form()
+}
+
+func (s *loopSurvey) merge(edges []*vliw.Edge, after map[*vliw.Edge]loopValues) loopValues {
+	merged := after[edges[0]]
+	for _, e := range edges[1:] {
+		for _, r := range slices.Concat(slices.Sorted(maps.Keys(merged)), slices.Sorted(maps.Keys(after[e]))) {
+			typ := s.Graph.TypeOf(r)
+			if a, b := merged.read(r.Use(), typ), after[e].read(r.Use(), typ); !a.equals(b) {
+				merged[r] = s.unknown()
+			} else if b.inexact {
+				merged[r] = b
+			}
+		}
+	}
+	return merged
+}
+
+func (s *loopSurvey) note(op *vliw.Op, values loopValues) {
+	if op.IsAccess() {
+		s.addresses[op] = values.read(op.Args[0], "ptr").plus(loopForm{constant: op.Offset}, 1)
+	}
+	if strings.HasPrefix(op.Name, "icmp ") && op.Type == "i1" {
+		typ := lastOperandType(op)
+		s.compared[op] = [2]loopForm{values.read(op.Args[0], typ), values.read(op.Args[1], typ)}
+	}
+	if width := linearWidth(op.Type); width > 0 && op.Dest != 0 {
+		f, ok := s.result(op, values)
+		if f.inexact = width < 64 && (f.inexact || !op.Exact && op.Name != "sext"); !ok {
+			f = s.unknown()
+		}
+		s.results[op] = f
+	}
+}
+
+func (s *loopSurvey) result(op *vliw.Op, values loopValues) (loopForm, bool) {
+	arg := func(i int) loopForm { return values.read(op.Args[i], op.Type) }
+	switch op.Name {
+	case "add":
+		return arg(0).plus(arg(1), 1), true
+	case "sub":
+		return arg(0).plus(arg(1), -1), true
+	case "shl":
+		bits, isNumber := op.Args[1].Int()
+		return loopForm{}.plus(arg(0), 1<<uint64(bits)), isNumber && bits >= 0 && int(bits) < linearWidth(op.Type)-1
+	case "mul":
+		for i, o := range op.Args {
+			if n, isNumber := o.Int(); isNumber {
+				return loopForm{}.plus(arg(1-i), n), true
+			}
+		}
+		if i := slices.IndexFunc(op.Args, func(o vliw.Operand) bool { return !s.written[o.Reg] }); i >= 0 {
+			return arg(1 - i).by(loopAtom{Operand: op.Args[i], typ: op.Type})
+		}
+	case "sext", "trunc":
+		from := lastOperandType(op)
+		f := values.read(op.Args[0], from)
+		return f, linearWidth(from) > 0 && (op.Name == "trunc" || !f.inexact)
+	case vliw.Displace:
+		return arg(0).plus(loopForm{constant: op.Offset}, 1), true
+	case vliw.Index:
+		typ := lastOperandType(op)
+		index := values.read(op.Args[1], typ)
+		return arg(0).plus(index, op.Bytes), linearWidth(typ) > 0 && !index.inexact
+	}
+	return loopForm{}, false
+}
+
+// stepOf gives what an iteration adds to a form, if that is always the same.
+func (s *loopSurvey) stepOf(f loopForm) (step loopForm, ok bool) {
+	for _, t := range f.terms {
+		if !s.varies(t.atom) {
+			continue
+		}
+		own, isInduction := s.steps[t.atom.Reg]
+		if own, ok = own.by(t.factor); !ok || !isInduction || own.inexact {
+			return step, false
+		}
+		step = step.plus(own, t.times)
+	}
+	return step, true
+}
+
+// compute sets up a pure operation before the loop, once.
+func (l *Loop) compute(op *vliw.Op) vliw.Operand {
+	x, _ := loopExpressionOf(op)
+	if _, known := l.setUp[x]; !known {
+		l.setUp[x] = l.before(op)
+	}
+	return l.setUp[x]
+}
+
+func (l *Loop) binary(name, typ string, a, b vliw.Operand) vliw.Operand {
+	return l.compute(l.Graph.NewOp(l.Graph.BinaryForm(name, typ), nil, a, b))
+}
+
+func wrappedInteger(n int64, typ string) vliw.Operand {
+	spare := 64 - linearWidth(typ)
+	return vliw.Integer(n << spare >> spare)
+}
+
+func (l *Loop) convert(a loopAtom, typ string) vliw.Operand {
+	name := "sext"
+	if a.typ == typ {
+		return a.Operand
+	} else if linearWidth(a.typ) > linearWidth(typ) {
+		name = "trunc"
+	}
+	return l.compute(l.Graph.NewOp(l.Graph.CastForm(name, a.typ, typ), nil, a.Operand))
+}
+
+// atEntry folds in the numbers that registers are known to enter the loop with.
+func (l *Loop) atEntry(f loopForm) loopForm {
+	folded := loopForm{constant: f.constant}
+	for _, t := range f.terms {
+		part := t.atom.form()
+		if t.atom.Reg != 0 {
+			part = loopValues{}.read(l.initial(t.atom.Reg), t.atom.typ)
+		}
+		part, _ = part.by(t.factor) // it has one atom at most
+		folded = folded.plus(part, t.times)
+	}
+	return folded
+}
+
+// integer sets up the value that a form has on entry.
+func (l *Loop) integer(f loopForm, typ string) vliw.Operand {
+	f = l.atEntry(f)
+	sum := wrappedInteger(f.constant, typ)
+	for _, t := range f.terms {
+		part := l.convert(t.atom, typ)
+		if t.factor != (loopAtom{}) {
+			part = l.binary("mul", typ, part, l.convert(t.factor, typ))
+		}
+		if t.times != 1 && t.times != -1 {
+			part = l.binary("mul", typ, part, wrappedInteger(t.times, typ))
+		}
+		switch {
+		case t.times == -1:
+			sum = l.binary("sub", typ, sum, part)
+		case sum == vliw.Integer(0):
+			sum = part
+		default:
+			sum = l.binary("add", typ, part, sum)
+		}
+	}
+	return sum
+}
+
+// advance makes one operation that adds a form's value on entry to an integer or a pointer.
+func (l *Loop) advance(base vliw.Operand, typ string, by loopForm) *vliw.Op {
+	g := l.Graph
+	switch by = l.atEntry(by); {
+	case typ != "ptr":
+		return g.NewOp(g.BinaryForm("add", typ), nil, base, l.integer(by, typ))
+	case len(by.terms) == 0:
+		op := g.NewOp(g.DisplaceForm(), nil, base)
+		op.Offset = by.constant
+		return op
+	}
+	if t := by.terms[0]; len(by.terms) == 1 && by.constant == 0 && t.factor == (loopAtom{}) && t.times > 0 && t.times < 1<<32 {
+		return g.NewOp(g.IndexForm(t.atom.typ, t.times), nil, base, t.atom.Operand)
+	}
+	return g.NewOp(g.IndexForm("i64", 1), nil, base, l.integer(by, "i64"))
+}
+
+// pointer sets up an address as it is on entry, but for a displacement.
+func (l *Loop) pointer(address loopForm) (base vliw.Operand, offset int64) {
+	address = l.atEntry(address)
+	at := slices.IndexFunc(address.terms, func(t loopTerm) bool { return t.atom.typ == "ptr" })
+	base = address.terms[at].atom.Operand
+	for i := range address.terms {
+		if i != at {
+			base = l.compute(l.advance(base, "ptr", loopForm{terms: address.terms[i : i+1]}))
+		}
+	}
+	return base, address.constant
+}
