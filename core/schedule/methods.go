@@ -31,6 +31,8 @@ var Methods = []Method{
 	{Name: "list", Summary: "list scheduling, a basic block at a time", WithinBlocks: true},
 	{Name: "percolate", Summary: "Percolation Scheduling, across jumps and the iterations of unwound loops"},
 	{Name: "perfect", Summary: "Perfect Pipelining: unwinding and compaction until a pattern repeats", Loops: pipelinePerfectly},
+	{Name: Opt, Summary: "OPT: the fastest pattern that the dependences and the machine allow", Loops: pipelineOptimally},
+	{Name: Modulo, Summary: "modulo scheduling, with one iteration in the kernel", Loops: pipelineOptimally},
 }
 
 // MethodNames lists the methods.

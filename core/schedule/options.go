@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/headroom/headroom/core/percolate/guidance"
+	"github.com/headroom/headroom/core/pipeline"
 	"github.com/headroom/headroom/core/spell"
 	"github.com/headroom/headroom/core/vliw"
 )
@@ -58,6 +59,9 @@ type Options struct {
 	Guidance       string
 	Disambiguation string
 	Tests          string
+	// Interval and Written are for Modulo: the cycles between iterations, or a whole schedule.
+	Interval int
+	Written  *pipeline.Written
 	// Steps is how many transformations to list.
 	Steps int
 	// Watch, if not nil, is called after every core transformation.
@@ -70,6 +74,7 @@ func (o Options) Completed() (Options, error) {
 	o.Guidance, o.Disambiguation, o.Tests = cmp.Or(o.Guidance, guidance.Rules[0].Name), cmp.Or(o.Disambiguation, Static), cmp.Or(o.Tests, Rare)
 	return o, cmp.Or(
 		o.Check(),
+		o.checkPipelining(),
 		oneOf("method", o.Method, MethodNames()),
 		oneOf("guidance rule", o.Guidance, RuleNames()),
 		oneOf("disambiguation", o.Disambiguation, Disambiguations),

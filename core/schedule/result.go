@@ -9,6 +9,7 @@ import (
 	"github.com/headroom/headroom/core/ir"
 	"github.com/headroom/headroom/core/percolate"
 	"github.com/headroom/headroom/core/perfect"
+	"github.com/headroom/headroom/core/pipeline"
 	"github.com/headroom/headroom/core/vliw"
 	"github.com/headroom/headroom/core/vliw/native"
 )
@@ -49,6 +50,8 @@ type Loop struct {
 	// Pattern is what Perfect Pipelining made of the loop, and NoPattern says why it made nothing.
 	Pattern   *perfect.Pattern `json:"pattern,omitempty"`
 	NoPattern string           `json:"no_pattern,omitempty"`
+	// Pipeline is what opt or modulo made of an innermost loop.
+	Pipeline *pipeline.Report `json:"pipeline,omitempty"`
 }
 
 // Verified reports whether the function ran, and did what the untouched one does.

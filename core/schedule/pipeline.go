@@ -1,0 +1,83 @@
+package schedule
+
+// This file has the methods opt and modulo.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/headroom/headroom/core/ir"
+	"github.com/headroom/headroom/core/pipeline"
+	"github.com/headroom/headroom/core/vliw"
+)
+
+// The methods of core/pipeline.
+const (
+	Opt    = "opt"
+	Modulo = "modulo"
+)
+
+func (o Options) checkPipelining() error {
+	switch {
+	case o.Interval != 0 && o.Method != Modulo:
+		return errors.New("an interval is for the method modulo")
+	case o.Written != nil && o.Method != Modulo:
+		return errors.New("a written schedule is for the method modulo")
+	case o.Written != nil && o.Interval != 0:
+		return errors.New("a written schedule gives its own interval")
+	case o.Interval != 0:
+		return within("interval", o.Interval, 1, pipeline.MaxInterval)
+	}
+	return nil
+}
+
+func pipelineOptimally(ctx context.Context, j *Job) error {
+	g, o := j.Graph, j.Options
+	bodies := g.Bodies()
+	written, err := j.writtenLoop(bodies)
+	if err != nil {
+		return err
+	}
+	for _, loop := range g.Function.Loops {
+		if bodies[loop] == nil || ctx.Err() != nil {
+			continue
+		}
+		options := pipeline.Options{Analysis: j.Analysis, Starts: o.Unwind, Whole: o.Method == Modulo, Interval: o.Interval}
+		if loop == written {
+			options.Written = o.Written
+		}
+		own := &j.Loops[loop.Index]
+		switch own.Pipeline = pipeline.Replace(g, bodies[loop], options); {
+		case own.Pipeline.Pattern != nil:
+			j.note("pipeline", "the loop at line %d, at %s cycles an iteration", own.Line, own.Pipeline.Pattern.Rate)
+		case loop == written:
+			return fmt.Errorf("the loop at line %d cannot run as %s says:\n  %s", own.Line, o.Written.Source, strings.Join(own.Pipeline.Reasons, "\n  "))
+		}
+	}
+	g.Sweep()
+	return ctx.Err()
+}
+
+// writtenLoop finds the loop that a written schedule is for, if there is such a schedule.
+func (j *Job) writtenLoop(bodies map[*ir.Loop][]*vliw.Node) (*ir.Loop, error) {
+	w := j.Options.Written
+	if w == nil {
+		return nil, nil
+	}
+	innermost := slices.DeleteFunc(slices.Clone(j.Graph.Function.Loops), func(loop *ir.Loop) bool { return bodies[loop] == nil })
+	var choices []string
+	for _, loop := range innermost {
+		line := j.Loops[loop.Index].Line
+		if line == w.Line || w.Line == 0 && len(innermost) == 1 {
+			return loop, nil
+		}
+		choices = append(choices, fmt.Sprintf(`"loop %d"`, line))
+	}
+	if len(choices) == 0 {
+		return nil, fmt.Errorf("%s has no loop for %s to schedule", j.Name, w.Source)
+	}
+	return nil, fmt.Errorf("%s must name an innermost loop of %s by its line: %s", w.Source, j.Name, strings.Join(choices, " or "))
+}
