@@ -3,8 +3,10 @@ package disambiguate
 // This file traces a program, and tells how often its references really met.
 
 import (
+	"cmp"
 	"context"
 	"math/bits"
+	"slices"
 
 	"github.com/headroom/headroom/core/instrument"
 	"github.com/headroom/headroom/core/ir"
@@ -41,6 +43,8 @@ type Meetings struct {
 type Carried struct {
 	Count uint64
 	Range
+	// Inside counts the runs that met one from the same iteration, and Either those that did one or the other.
+	Inside, Either uint64
 }
 
 // bucket keeps small distances apart, and larger ones by their power of two.
@@ -72,13 +76,19 @@ func (m *Meetings) count() {
 	if closest >= 0 {
 		m.closest[closest]++
 	}
-	for i, distance := range m.nearest {
-		if c := &m.Carried[i]; distance != 0 && c.Count == 0 {
-			*c = Carried{1, Range{distance, distance}}
-		} else if distance != 0 {
-			*c = Carried{c.Count + 1, Range{min(c.Least, distance), max(c.Most, distance)}}
+	deeper := m.together
+	for i, distance := range slices.Backward(m.nearest) {
+		c := &m.Carried[i]
+		if deeper {
+			c.Inside++
 		}
-		m.nearest[i] = 0
+		if distance != 0 {
+			c.Count, c.Least, c.Most = c.Count+1, min(cmp.Or(c.Least, distance), distance), max(c.Most, distance)
+			deeper, m.nearest[i] = true, 0
+		}
+		if deeper {
+			c.Either++
+		}
 	}
 	m.Count, m.listed, m.together = m.Count+1, false, false
 }

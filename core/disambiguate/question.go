@@ -98,6 +98,7 @@ func (an *Analysis) ask(first, second *ir.Value, r relation) answer {
 	if found, done := r.byConstants(a, b, offset); done {
 		return found
 	} else if offset.lost {
+		open.why = mayWrap
 		return open
 	}
 	key := questionKey{r, [2]int32{int32(a.shape), int32(b.shape)}, [2]int32{int32(a.size), int32(b.size)}, offset.constant,
@@ -251,6 +252,7 @@ func (q *question) mayWrap() bool {
 func (q *question) answer() answer {
 	open, d, in := answer{least: 1}, q.difference, window(q.a.size, q.b.size)
 	if d.lost {
+		open.why = mayWrap
 		return open
 	}
 	if overlap := overlapAt(d, q.a.size, q.b.size); d.isConstant() && (overlap == Never || q.when != later) {
@@ -312,12 +314,12 @@ func (q *question) leastDistance() answer {
 }
 
 // least finds the least value in an interval that a form can have when the two meet, by doubling and then halving.
-func (q *question) least(f form, in interval, given ...fact) (least int64, found bool) {
+func (q *question) least(f form, in interval) (least int64, found bool) {
 	reaches := func(low, high int64) bool {
 		if high >= mostTrips {
 			high = infinity
 		}
-		return q.possible(append(given[:len(given):len(given)], fact{form: f, in: interval{low, high}})...)
+		return q.possible(fact{form: f, in: interval{low, high}})
 	}
 	if !reaches(in.low, in.high) {
 		return 0, false
@@ -348,26 +350,26 @@ type Range struct {
 // Unbounded, and its negative, end a Range for which no limit is known.
 const Unbounded = ordinary
 
-// spread bounds a form, given that the two can meet.
-func (q *question) spread(f form, given ...fact) Range {
-	end := func(f form) int64 {
-		if q.possible(append(given[:len(given):len(given)], atMost(f, -Unbounded/2))...) {
-			return -Unbounded
-		}
-		if !q.possible(append(given[:len(given):len(given)], atMost(f, -1))...) {
-			least, _ := q.least(f, interval{0, Unbounded}, given...)
-			return least
-		}
-		// Below zero, look for the first value that nothing reaches.
-		in := interval{1, 1}
-		for in.high < Unbounded && q.possible(append(given[:len(given):len(given)], atMost(f, -in.high-1))...) {
-			in = interval{in.high + 1, 2 * in.high}
-		}
-		least, found := q.least(f, interval{-in.high, -in.low}, given...)
-		if !found {
-			return -in.high
-		}
-		return least
+// greatest gives a bound that a form does not exceed when the two meet.
+func (q *question) greatest(f form, given ...fact) int64 {
+	exceeds := func(n int64) bool { return q.possible(append(slices.Clip(given), atLeast(f, n+1))...) }
+	if exceeds(Unbounded / 2) {
+		return Unbounded
 	}
-	return Range{end(f), -end(f.scaled(-1))}
+	// It exceeds low and not high. The gap doubles away from zero, and is then halved.
+	low, high := int64(-1), int64(0)
+	for gap := int64(1); high < Unbounded && exceeds(high); gap *= 2 {
+		low, high = high, high+gap
+	}
+	for gap := int64(1); high <= 0 && low > -Unbounded && !exceeds(low); gap *= 2 {
+		low, high = low-gap, low
+	}
+	for low+1 < high {
+		if middle := low + (high-low)/2; exceeds(middle) {
+			low = middle
+		} else {
+			high = middle
+		}
+	}
+	return min(high, Unbounded)
 }

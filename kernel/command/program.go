@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -42,7 +43,11 @@ type programFlags struct {
 	invocations                    uint64
 }
 
-func (p *programFlags) declare(flags *pflag.FlagSet) {
+// declare leaves to the command any of these flags that it has itself.
+func (p *programFlags) declare(all *pflag.FlagSet) {
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.SortFlags = false
+	defer all.AddFlagSet(flags)
 	flags.StringVar(&p.machine, "machine", machine.Default, "take tick costs from this built-in machine or TOML `FILE`")
 	p.buildFlags.declare(flags)
 	flags.StringVar(&p.stdin, "stdin", "", "feed this `FILE` to the program")
@@ -118,12 +123,17 @@ func (c *Call) SubjectOf(ctx context.Context, program, args []string) (*analysis
 	if err != nil {
 		return nil, err
 	}
+	return c.adopt(source, m), nil
+}
+
+// adopt makes a run one of the call's subjects.
+func (c *Call) adopt(source trace.Source, m *machine.Machine) *analysis.Subject {
 	subject := analysis.NewSubject(source, m)
 	subject.Progress = func(pass int, events uint64) {
 		c.Screen.Progress(fmt.Sprintf("%s: pass %d, %s events", subject.Program.Name, pass, display.Integer(int64(events))))
 	}
 	c.subjects, c.cleanUps = append(c.subjects, subject), append(c.cleanUps, subject.Close)
-	return subject, nil
+	return subject
 }
 
 func extensionOf(name string) string { return strings.ToLower(filepath.Ext(name)) }
@@ -176,18 +186,30 @@ func (c *Call) openLive(ctx context.Context, program, args []string) (*tracer.Ru
 	if err != nil {
 		return nil, err
 	}
-	run := &tracer.Run{Executable: executable, Args: args, Stdin: c.program.stdin}
+	return c.runOf(executable, args)
+}
+
+// runOf gives an executable the call's input and output.
+func (c *Call) runOf(executable *tracer.Executable, args []string) (run *tracer.Run, err error) {
+	run = &tracer.Run{Executable: executable, Args: args, Stdin: c.program.stdin}
 	c.runs = append(c.runs, run)
-	if c.program.stdout == "-" {
-		c.printed = cmp.Or(c.printed, &printout{})
-		run.Stdout = c.printed
-	} else if c.program.stdout != "" {
-		if slices.ContainsFunc(append([]string{run.Stdin}, executable.Inputs...), func(input string) bool { return sameFile(input, c.program.stdout) }) {
-			return nil, fmt.Errorf("--stdout would overwrite %s, which the program needs; choose another file", c.program.stdout)
-		}
-		run.Stdout, err = c.Create(c.program.stdout)
-	}
+	run.Stdout, err = c.stdout(executable.Inputs)
 	return run, err
+}
+
+// stdout opens what --stdout names, or gives nil. The sources are the files that the program was built from.
+func (c *Call) stdout(sources []string) (io.Writer, error) {
+	switch name := c.program.stdout; {
+	case name == "":
+		return nil, nil
+	case name == "-":
+		c.printed = cmp.Or(c.printed, &printout{})
+		return c.printed, nil
+	case slices.ContainsFunc(append([]string{c.program.stdin}, sources...), func(input string) bool { return sameFile(input, name) }):
+		return nil, fmt.Errorf("--stdout would overwrite %s, which the program needs; choose another file", name)
+	default:
+		return c.Create(name)
+	}
 }
 
 func sameFile(a, b string) bool {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/headroom/headroom/core/machine"
 	"github.com/headroom/headroom/reports/doc"
 )
 
@@ -46,6 +47,9 @@ type Result struct {
 
 	// unrecorded keeps the answer out of report --shown.
 	unrecorded bool
+	// native says how the runs of scheduled code ended, and machine is what that was scheduled for.
+	native  []runJSON
+	machine *machine.Machine
 }
 
 // Commands returns the table, in the order that help lists it.
@@ -60,6 +64,8 @@ func Commands() []Command {
 		planCommand,
 		auditCommand,
 		compareCommand,
+		disambiguateCommand,
+		scheduleCommand,
 		tableCommand,
 		figureCommand,
 		reportCommand,
