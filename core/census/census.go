@@ -36,6 +36,8 @@ type Census struct {
 	// Accesses counts reads and writes of memory.
 	Accesses uint64
 	Loops    []Loop
+	// Own has the ticks of each function, without those of its callees.
+	Own []uint64
 	// Tree is the whole run, with each loop under those that it ran inside.
 	Tree *Context
 
@@ -46,6 +48,8 @@ type Census struct {
 	open     []invocation
 	covered  []bool // by block
 	contexts int
+	calls    []uint32 // the open functions
+	charged  uint64   // the ticks that Own has been given
 }
 
 type invocation struct {
@@ -72,6 +76,7 @@ const maxContexts = 1 << 16
 // New returns an empty census.
 func New(p *trace.Program, m *machine.Machine) *Census {
 	c := &Census{program: p, machine: m, Loops: make([]Loop, len(p.Loops)), Tree: &Context{}, covered: make([]bool, len(p.Blocks))}
+	c.Own = make([]uint64, len(p.Functions))
 	c.code = trace.NewCode(p, m, c.adapt)
 	c.nest = trace.NewNest(p, c)
 	return c
@@ -247,10 +252,23 @@ func (c *Census) EndLoop(failedTest bool) {
 }
 
 // Enter implements trace.Follower.
-func (c *Census) Enter(uint32) {}
+func (c *Census) Enter(function uint32) {
+	c.charge()
+	c.calls = append(c.calls, function)
+}
 
 // Leave implements trace.Follower.
-func (c *Census) Leave() {}
+func (c *Census) Leave() {
+	c.charge()
+	c.calls = c.calls[:len(c.calls)-1]
+}
+
+func (c *Census) charge() {
+	if n := len(c.calls); n > 0 {
+		c.Own[c.calls[n-1]] += c.Ticks - c.charged
+	}
+	c.charged = c.Ticks
+}
 
 // Within returns a loop and every loop that ran inside it, or inside those.
 func (c *Census) Within(loop uint32) map[uint32]bool {

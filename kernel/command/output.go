@@ -59,7 +59,7 @@ func (c *Call) present(result *Result) error {
 			return fmt.Errorf("cannot write %s: %w", o.file, err)
 		}
 	}
-	notices := c.notices()
+	notices := c.notices(result)
 	if !o.json && !o.csv {
 		if o.file != "" {
 			return c.Screen.Show(doc.New("", append(notices, doc.Plain("Wrote ").Code(o.file))...))
@@ -158,7 +158,10 @@ func (c *Call) writeJSON(w io.Writer, result *Result) error {
 }
 
 // notices say what was wrong with the runs behind an answer, and what they printed if that was asked for.
-func (c *Call) notices() (blocks []doc.Block) {
+func (c *Call) notices(result *Result) (blocks []doc.Block) {
+	for _, run := range result.native {
+		blocks = append(blocks, reports.Outcome(run.Program, run.Outcome)...)
+	}
 	for _, subject := range c.subjects {
 		blocks = append(blocks, reports.Outcome(subject.Program.Name, subject.Outcome)...)
 	}
@@ -173,7 +176,7 @@ func (c *Call) document(result *Result, brief bool) (*doc.Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	d.Blocks = slices.Concat(c.notices(), d.Blocks)
+	d.Blocks = slices.Concat(c.notices(result), d.Blocks)
 	d.Provenance = doc.Facts{}.With("Command", doc.Code("headroom "+quoted(c.Line)))
 	if c.defaulted {
 		d.Provenance = d.Provenance.With("Program", doc.Code(quoted(c.Session.notebook.last.words())))
@@ -182,7 +185,9 @@ func (c *Call) document(result *Result, brief bool) (*doc.Document, error) {
 	if tools := c.Session.tools; tools != nil {
 		d.Provenance = d.Provenance.With("LLVM", doc.Plainf("%d", tools.Major))
 	}
-	if len(c.subjects) > 0 {
+	if result.machine != nil {
+		d.Provenance = d.Provenance.With("Machine", reports.Machine(result.machine))
+	} else if len(c.subjects) > 0 {
 		d.Provenance = d.Provenance.With("Machine", reports.Machine(c.subjects[0].Machine))
 	}
 	return d, nil

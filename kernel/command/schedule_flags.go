@@ -1,0 +1,123 @@
+package command
+
+// This file has the flags of schedule, and refuses those that would change nothing.
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/headroom/headroom/core/percolate"
+	"github.com/headroom/headroom/core/schedule"
+	"github.com/headroom/headroom/reports"
+)
+
+const (
+	// wideMachine is what code is scheduled for unless --machine says otherwise.
+	wideMachine   = "unit"
+	defaultMethod = "percolate"
+	// listedSteps is how many transformations are kept for showing. All are counted.
+	listedSteps = 2000
+)
+
+type scheduleFlags struct {
+	schedule.Options
+	function, machine string
+	inline            bool
+	show              reports.ScheduleParts
+	apply             []string
+	steps             []percolate.Step
+}
+
+// named declares a flag that sets a string to one of a few names.
+func named(flags *pflag.FlagSet, target *string, name, value string, names []string, usage string) {
+	*target = value
+	flags.Var(&choice{names: names, text: value, set: func(indexes []int) { *target = names[indexes[0]] }}, name, usage+": "+strings.Join(names, ", "))
+}
+
+func declareScheduleFlags(flags *pflag.FlagSet) *scheduleFlags {
+	f := &scheduleFlags{}
+	flags.StringVar(&f.function, "function", "", "schedule this `FUNCTION` (default the one with most time of its own)")
+	named(flags, &f.Method, "method", defaultMethod, schedule.MethodNames(), "how to schedule")
+	flags.StringVar(&f.machine, "machine", wideMachine, "schedule for this built-in machine or TOML `FILE`")
+	flags.IntVar(&f.Procs, "procs", 0, "issue at most `N` operations in a cycle (default unlimited)")
+	flags.IntVar(&f.Unwind, "unwind", 1, "make each innermost loop `N` iterations long")
+	named(flags, &f.Disambiguation, "disambiguation", schedule.Static, schedule.Disambiguations, "how loads and stores are told apart")
+	named(flags, &f.Tests, "tests", schedule.Rare, schedule.TestChoices, "which pairs get a run-time test")
+	named(flags, &f.Guidance, "guidance", schedule.RuleNames()[0], schedule.RuleNames(), "which paths operations move along")
+	flags.IntVar(&f.Growth, "growth", schedule.DefaultGrowth, "let the code grow to `N` times its unwound size")
+	flags.IntVar(&f.Overlap, "overlap", 0, "peel `N` iterations off each innermost loop, to overlap the code before it")
+	flags.BoolVar(&f.inline, "inline", false, "first inline the small functions that it calls")
+	flags.Var(&choice{names: reports.SchedulePartNames, list: true, set: func(bits []int) {
+		f.show = 0
+		for _, bit := range bits {
+			f.show |= 1 << bit
+		}
+	}}, "show", "what to show after the figures, any of: "+strings.Join(reports.SchedulePartNames, ", "))
+	flags.StringArrayVar(&f.apply, "apply", nil, "transform the sequential graph by this `STEP`, such as 'move-op 7'; may be repeated")
+	for _, name := range tracingFlags {
+		flags.String(name, "", "")
+		flags.Lookup(name).Hidden = true
+	}
+	return f
+}
+
+// tracingFlags narrow a trace, whereas scheduled code runs in the whole program.
+var tracingFlags = []string{"within", "invocations"}
+
+// refuse names the first of some flags that was given.
+func refuse(flags *pflag.FlagSet, why string, names ...string) error {
+	if i := slices.IndexFunc(names, flags.Changed); i >= 0 {
+		return fmt.Errorf("--%s %s", names[i], why)
+	}
+	return nil
+}
+
+func (f *scheduleFlags) refuseIdle(flags *pflag.FlagSet) error {
+	if err := refuse(flags, "means nothing to schedule, which runs the whole program; choose what to schedule with --function", tracingFlags...); err != nil {
+		return err
+	}
+	switch runtime := f.Disambiguation == schedule.Runtime; {
+	case len(f.apply) > 0 && runtime:
+		return errors.New("--apply adds no run-time tests; choose --disambiguation static or none")
+	case len(f.apply) > 0:
+		return refuse(flags, "means nothing with --apply, whose steps are all that is done; leave one of them out", "method", "unwind", "tests", "guidance", "growth", "overlap")
+	case schedule.Methods[slices.Index(schedule.MethodNames(), f.Method)].WithinBlocks:
+		return refuse(flags, "means nothing to --method "+f.Method+", which keeps every operation in its block; leave it out", "tests", "guidance", "growth")
+	case !runtime:
+		return refuse(flags, "chooses among run-time tests; add --disambiguation runtime", "tests")
+	}
+	return nil
+}
+
+func (f *scheduleFlags) check(flags *pflag.FlagSet, call *Call) (err error) {
+	if err := f.refuseIdle(flags); err != nil {
+		return err
+	}
+	switch {
+	case f.Unwind < 1 || f.Unwind > schedule.MaxUnwind:
+		return fmt.Errorf("--unwind must be between 1 and %d", schedule.MaxUnwind)
+	case f.Overlap < 0 || f.Overlap > schedule.MaxUnwind:
+		return fmt.Errorf("--overlap must be between 0 and %d", schedule.MaxUnwind)
+	case f.Growth < 1 || f.Growth > schedule.MaxGrowth:
+		return fmt.Errorf("--growth must be between 1 and %d", schedule.MaxGrowth)
+	case f.Procs < 0:
+		return errors.New("--procs must be at least 1, or 0 for no limit")
+	}
+	for _, text := range f.apply {
+		step, err := percolate.ParseStep(text)
+		if err != nil {
+			return fmt.Errorf("--apply: %w", err)
+		}
+		f.steps = append(f.steps, step)
+	}
+	if f.Machine, err = call.Machine(f.machine); err != nil {
+		return err
+	}
+	f.Steps = listedSteps
+	f.Options, err = f.Completed()
+	return err
+}
