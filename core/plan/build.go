@@ -15,6 +15,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -165,8 +166,10 @@ func buildNative(ctx context.Context, program *tracer.Compiled, changed map[stri
 	defer s.close()
 	objects, err := s.compile(ctx, false)
 	if err == nil {
-		_, err = toolchain.Run(ctx, "", "", s.Tools.Clang,
-			slices.Concat([]string{"-w", "-fopenmp", "-o", path}, objects, s.Recipe.CompileFlags, s.Recipe.LinkFlags, s.Tools.RuntimeFlags(s.Modules), []string{"-lm"})...)
+		link := slices.Concat([]string{"-w", "-fopenmp", "-o", path}, objects, s.Recipe.CompileFlags, s.Recipe.LinkFlags, s.Tools.RuntimeFlags(s.Modules), []string{"-lm"})
+		if _, err = toolchain.Run(ctx, "", "", s.Tools.Clang, link...); err != nil && strings.Contains(err.Error(), "__atomic_") {
+			_, err = toolchain.Run(ctx, "", "", s.Tools.Clang, append(link, "-latomic")...) // for sums wider than a word
+		}
 	}
 	switch {
 	case err == nil || ctx.Err() != nil:

@@ -225,6 +225,9 @@ func (f *planFlags) run(ctx context.Context, call *Call) (*Result, error) {
 		}
 		if answer.Verification.Status == plan.Differs {
 			failure = errors.New("the patched program does not do what the original does; do not apply the plan until you know why")
+			if slices.ContainsFunc(answer.Parallel(), func(l plan.Loop) bool { return l.Rounds }) {
+				failure = fmt.Errorf("%w. It reorders floating-point arithmetic; if rounding explains the difference, raise --tolerance or give --check", failure)
+			}
 		}
 	}
 	return &Result{JSON: answer, Failure: failure, Document: func(bool) *doc.Document {

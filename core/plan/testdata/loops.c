@@ -186,6 +186,9 @@ void sections(long *bins, long *sum, long *columns, int k, int width) {
 		for (int j = 0; j < 9; j++)
 			if (j < 2) columns[j] += a[i] / 3;
 	for (int i = 0; i < N; i++) { long *bin = &bins[i % 4]; *bin += a[i] / 3; } //> schedule(static) + atomic
+	static _Complex double z;
+	for (int i = 0; i < N; i++) z += a[i] * 2.0 * 1i; //> schedule(static) reduction(+:z)
+	printf("%g\n", __imag__ z);
 	long *middle = bins + 4;
 	for (int i = 0; i < N; i++) //> schedule(static) + atomic
 		middle[(a[i] - 50) % 4]++;
