@@ -78,6 +78,9 @@ func Study(s *study.Summary, brief bool) *doc.Document {
 		d.Add(workloadChart(s)...)
 	}
 	section := doc.NewSection("Geometric means", means)
+	if !slices.ContainsFunc(s.Means, func(m study.Mean) bool { return m.Speedup > 0 }) {
+		section.Blocks = []doc.Block{doc.Plain("There is nothing to average.")}
+	}
 	if len(s.LeftOut) > 0 {
 		var names []string
 		for _, w := range s.LeftOut {
@@ -122,6 +125,8 @@ func studyResults(s *study.Summary) *doc.Table {
 		}
 		var status doc.Cell
 		switch {
+		case len(r.Untraced) > 0 && r.Bounded:
+			status = doc.Badge("upper bound, partly traced", tone.Unknown)
 		case len(r.Untraced) > 0:
 			status = doc.Badge("partly traced", tone.Unknown)
 		case r.Bounded:
@@ -183,30 +188,36 @@ func meansChart(s *study.Summary) []doc.Block {
 	return []doc.Block{doc.Figure{Chart: bars, Caption: doc.Plain("How many times faster than the baseline. Each program counts once, however many inputs it has.")}}
 }
 
-// studyFailures gives each of a program's messages once.
+// studyFailures gives each message once, with the programs that it befell.
 func studyFailures(s *study.Summary) []doc.Block {
-	type cause struct{ program, message string }
-	var causes []cause
-	failed := map[cause][]study.Result{}
+	var messages []string
+	failed := map[string][]study.Result{}
 	for _, r := range s.Results {
-		if c := (cause{r.Program, r.Failure}); r.Measure == nil {
-			if failed[c] == nil {
-				causes = append(causes, c)
+		if r.Measure == nil {
+			if failed[r.Failure] == nil {
+				messages = append(messages, r.Failure)
 			}
-			failed[c] = append(failed[c], r)
+			failed[r.Failure] = append(failed[r.Failure], r)
 		}
 	}
-	if causes == nil {
+	if messages == nil {
 		return nil
 	}
 	section := doc.NewSection("Failures")
-	for _, c := range causes {
-		first := failed[c][0]
+	for _, message := range messages {
+		first := failed[message][0]
 		where := doc.Code(namedParts(first.Program, first.Input, first.Variant, first.Scenario))
-		if others := len(failed[c]) - 1; others > 0 {
+		var programs []string
+		for _, r := range failed[message] {
+			programs = append(programs, r.Program)
+		}
+		if others := len(programs) - 1; others > 0 {
 			where = where.Plainf(" and %d more", others)
 		}
-		headline, rest, _ := strings.Cut(c.message, "\n")
+		if programs = slices.Compact(programs); len(programs) > 1 {
+			where = where.Plain(", also in ").With(codeList(programs[1:])...)
+		}
+		headline, rest, _ := strings.Cut(message, "\n")
 		if section.Blocks = append(section.Blocks, where.Plain(": "+headline)); rest != "" {
 			section.Blocks = append(section.Blocks, doc.Preformatted(rest))
 		}

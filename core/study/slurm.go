@@ -31,6 +31,8 @@ const (
 	patience = 12
 	// lateFiles is how long a network file system may take to show what a task wrote.
 	lateFiles = 2 * time.Second
+	// lateSignal is how long Slurm may take to signal all of a task's processes.
+	lateSignal = time.Second
 )
 
 // Slurm is how a study is submitted.
@@ -275,5 +277,23 @@ func RunTask(ctx context.Context, folder string) error {
 	}
 	processors, _ := strconv.Atoi(os.Getenv("SLURM_CPUS_PER_TASK")) // it is set only if asked for
 	mine.Pool.Size = max(processors, 1)
-	return mine.Pool.Run(ctx, mine.Requests, func(i int, reply Reply) error { return writeJSON(s.file(mine.Indexes[i], "reply"), reply) })
+	// Slurm ends a task by signalling all its processes. Failures wait, lest a program be blamed for getting the signal first.
+	failures := map[string]Reply{}
+	err = mine.Pool.Run(ctx, mine.Requests, func(i int, reply Reply) error {
+		path := s.file(mine.Indexes[i], "reply")
+		if reply.Measure == nil {
+			failures[path] = reply
+			return nil
+		}
+		return writeJSON(path, reply)
+	})
+	if err == nil && len(failures) > 0 {
+		err = pause(ctx, lateSignal)
+	}
+	for path, reply := range failures {
+		if err == nil {
+			err = writeJSON(path, reply)
+		}
+	}
+	return err
 }

@@ -210,7 +210,7 @@ func tellOfReuse(screen Screen, folder string, points []study.Point, replies []s
 		}
 	}
 	if reused > 0 {
-		screen.Warn(fmt.Sprintf("reused %d of %s from %s", reused, display.Count(len(replies), "result"), folder))
+		screen.Warn(fmt.Sprintf("reused %s of %s from %s", display.Integer(int64(reused)), display.Count(len(replies), "result"), folder))
 	}
 }
 

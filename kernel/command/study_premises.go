@@ -25,7 +25,7 @@ import (
 	"github.com/headroom/headroom/kernel/stale"
 )
 
-const adviseReads = "; list in its reads key the files that it reads, or write reads = []"
+const adviseReads = "; list the files that it reads under its key reads, or write reads = []"
 
 // premises saves a worker from reading the same files and modules for every request.
 type premises struct {
@@ -218,6 +218,28 @@ func readsEnvironment(m *ir.Module) bool {
 	return slices.ContainsFunc(m.Functions, func(f *ir.Function) bool { return f.Symbol == "main" && len(f.Params) > 2 })
 }
 
+// mention finds a symbol that is neither declared nor called there.
+var mention = regexp.MustCompile(`@("[^"]*"|[\w.$]+)[^\w.$(]`)
+
+// pointsToLibraries reports whether the program takes the address of a function that is not its own, which a call through a pointer could then reach.
+func pointsToLibraries(compiled *tracer.Compiled) bool {
+	declared, own := map[string]bool{}, map[string]bool{"__gxx_personality_v0": true}
+	for _, m := range compiled.Modules {
+		for _, line := range m.Preamble {
+			if _, rest, named := strings.Cut(line, "@"); named && strings.HasPrefix(line, "declare ") {
+				symbol, _, _ := strings.Cut(rest, "(")
+				declared[symbol] = true
+			}
+		}
+		for _, f := range m.Functions {
+			own[f.Symbol] = true
+		}
+	}
+	return slices.ContainsFunc(compiled.Modules, func(m *ir.Module) bool {
+		return slices.ContainsFunc(mention.FindAllStringSubmatch(m.MarkAssignments(), -1), func(match []string) bool { return declared[match[1]] && !own[match[1]] })
+	})
+}
+
 func (b *basis) holds(record study.Record) bool {
 	if b.doubt != "" || record.Fingerprint != b.fingerprint {
 		return false
@@ -237,15 +259,19 @@ func (b *basis) after(call *Call) map[string]string {
 		if b.vouched {
 			break
 		}
-		if !run.OpenedKnown || callsUnknownCode(run.Program()) {
-			b.doubtf("it calls code that is not traced, or opens too many files to list%s", adviseReads)
+		if !run.OpenedKnown || callsUnknownCode(run.Program()) && pointsToLibraries(b.compiled) {
+			b.doubtf("it calls code that is not traced, or was not followed to its end%s", adviseReads)
 		}
 		for _, path := range run.Opened {
 			read[path], b.files = b.pin(path), append(b.files, path)
 		}
 	}
+	harmless := 0
+	if call.program.within != "" {
+		harmless = 1 // it lists what is outside as untraced, but hides no file
+	}
 	for _, subject := range call.subjects {
-		if !b.vouched && len(call.runs) > 0 && len(subject.Outcome.Untraced) > 0 {
+		if !b.vouched && len(call.runs) > 0 && len(subject.Outcome.Untraced) > harmless {
 			b.doubtf("part of it was not traced%s", adviseReads)
 		}
 	}
