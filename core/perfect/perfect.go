@@ -27,8 +27,9 @@ const (
 
 // The reasons for leaving a loop as it is.
 var (
-	ErrInnerCycle = errors.New("it has a cycle inside")
-	ErrNoPattern  = errors.New("no pattern formed within the budget for code")
+	ErrInnerCycle   = errors.New("it has a cycle inside")
+	ErrReturnsTwice = errors.New("it calls setjmp, whose second return would find the registers renamed")
+	ErrNoPattern    = errors.New("no pattern formed within the budget for code")
 )
 
 // A Pattern is a pipelined loop.

@@ -29,6 +29,9 @@ func newTemplate(g *vliw.Graph, body []*vliw.Node) (*template, error) {
 		slices.ContainsFunc(head.Preds, func(e *vliw.Edge) bool { return e.Seam && len(e.Closes) == 0 && slices.Contains(body, e.From) }) {
 		return nil, ErrInnerCycle
 	}
+	if slices.ContainsFunc(body, func(n *vliw.Node) bool { return slices.ContainsFunc(n.Ops, (*vliw.Op).ReturnsTwice) }) {
+		return nil, ErrReturnsTwice
+	}
 	t := &template{g: g, loop: head.Loop, body: body, inBody: map[*vliw.Node]bool{}, written: map[vliw.Reg]bool{}, live: map[*vliw.Node][]vliw.Reg{}}
 	t.preheader = g.NewNode(&vliw.Node{Loop: t.loop.Parent})
 	for _, e := range slices.Clone(head.Preds) {

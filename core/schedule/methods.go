@@ -50,6 +50,8 @@ type Job struct {
 	Analysis *disambiguate.Analysis
 	// Tested, if not nil, says whether a store and a later access, which may meet, deserve a run-time test.
 	Tested func(store, later *ir.Value) bool
+
+	prepared map[*ir.Loop]bool
 }
 
 const (
@@ -80,6 +82,9 @@ func (j *Job) schedule(ctx context.Context) error {
 			return err
 		}
 	}
+	if !method.WithinBlocks {
+		j.prepareLoops(nil)
+	}
 	var conservative support.Conservative
 	if j.Tested != nil && !method.WithinBlocks {
 		conservative = support.Conserve(g)
@@ -98,7 +103,7 @@ func (j *Job) schedule(ctx context.Context) error {
 	}
 	support.CountTrips(g)
 	if conservative != nil {
-		j.Tests = support.Tests{Analysis: j.Analysis, Wanted: j.Tested, Merged: j.Options.Tests == Merged, HotOnly: j.Options.Tests == Hot,
+		j.Tests += support.Tests{Analysis: j.Analysis, Wanted: j.Tested, Merged: j.Options.Tests == Merged, HotOnly: j.Options.Tests == Hot,
 			LeastFlow: budget.LeastFlow, Limit: g.Size + share}.Insert(g, conservative)
 	}
 	support.Simplify(g, j.Analysis)
@@ -123,6 +128,23 @@ func (j *Job) budget() guidance.Budget {
 	}
 	growth := j.Options.Growth
 	return guidance.Budget{Size: growth*j.Graph.Size + (growth-1)*spareOperations, LeastFlow: max(coldShare*hottest, math.SmallestNonzeroFloat64)}
+}
+
+// prepareLoops saves operations in the innermost loops that ran, and then calls more, unless that is nil.
+func (j *Job) prepareLoops(more func(*support.Loop)) {
+	bodies := j.Graph.Bodies()
+	for _, source := range j.Graph.Function.Loops {
+		if body := bodies[source]; body == nil || body[0].Flow == 0 || j.prepared[source] {
+			continue
+		}
+		if loop := support.OpenLoop(j.Graph, bodies[source], j.Analysis); loop != nil {
+			if loop.Prepare(); more != nil {
+				more(loop)
+			}
+		}
+		j.prepared[source] = true
+	}
+	j.Graph.Sweep()
 }
 
 // reshapeLoops peels and unwinds the innermost loops that ran.

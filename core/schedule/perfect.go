@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"github.com/headroom/headroom/core/percolate/guidance"
+	"github.com/headroom/headroom/core/percolate/support"
 	"github.com/headroom/headroom/core/perfect"
 )
 
@@ -14,6 +15,7 @@ const patternOperations = 500
 
 func pipelinePerfectly(ctx context.Context, j *Job) error {
 	g := j.Graph
+	j.prepareLoops(func(loop *support.Loop) { loop.SpreadInductions(1) })
 	for _, loop := range g.Function.Loops {
 		body := g.Body(loop)
 		if body == nil || body[0].Flow == 0 {

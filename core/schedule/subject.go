@@ -22,7 +22,10 @@ type Subject struct {
 	compiled  *tracer.Compiled
 	functions map[*ir.Function]*function
 	// builder is nil if the program has no main.
-	builder *native.Builder
+	builder    *native.Builder
+	assertions *disambiguate.Assertions
+	// observed is nil until a traced run is needed.
+	observed *disambiguate.Observation
 }
 
 type function struct {
@@ -32,7 +35,6 @@ type function struct {
 	visits     map[int32]uint64
 	loops      map[*ir.Loop]*Loop
 	analysis   *disambiguate.Analysis
-	memory
 }
 
 // Open lowers the functions, and runs the program once to count how often each of their jumps is taken.
@@ -42,13 +44,17 @@ func Open(ctx context.Context, compiled *tracer.Compiled, input native.Input, fu
 	if err != nil {
 		return nil, err
 	}
+	whole := disambiguate.NewProgram(compiled)
+	if s.assertions, err = whole.Assertions(); err != nil {
+		return nil, err
+	}
 	var graphs []*vliw.Graph
 	for _, f := range functions {
 		g, err := vliw.Lower(f, vliw.Target{Machine: unit})
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", f.Name(), err)
 		}
-		s.functions[f], graphs = &function{sequential: g, analysis: disambiguate.Analyze(f)}, append(graphs, g)
+		s.functions[f], graphs = &function{sequential: g, analysis: whole.Analyze(f)}, append(graphs, g)
 	}
 	if !compiled.HasMain() {
 		return s, nil
@@ -148,7 +154,7 @@ func (s *Subject) job(f *ir.Function, o Options) (*Job, error) {
 		return nil, err
 	}
 	own := s.functions[f]
-	j := &Job{Result: &Result{Name: f.Name(), Options: o, Graph: own.sequential.Copy(), Log: &percolate.Log{Keep: o.Steps}, function: own}}
+	j := &Job{prepared: map[*ir.Loop]bool{}, Result: &Result{Name: f.Name(), Options: o, Graph: own.sequential.Copy(), Log: &percolate.Log{Keep: o.Steps}, function: own}}
 	if j.Graph.Target, j.Operations = o.Target, j.Graph.Size; o.Disambiguation != None {
 		j.Analysis = own.analysis
 	}

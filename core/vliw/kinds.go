@@ -69,3 +69,11 @@ func kindOf(v *ir.Value, readsErrno bool) (Kind, machine.Class) {
 	}
 	return Call, machine.Call
 }
+
+var returnTwice = strings.Fields("setjmp sigsetjmp vfork getcontext savectx llvm.eh.sjlj.setjmp")
+
+// ReturnsTwice recognizes a call of setjmp or its like.
+func (f *Form) ReturnsTwice() bool {
+	callee, isCall := strings.CutPrefix(f.Name, "call ")
+	return isCall && slices.Contains(returnTwice, strings.TrimLeft(callee, "_"))
+}

@@ -13,17 +13,47 @@ func (g *Graph) Pad() {
 		}
 		return g.stall(e.To, arriving), arriving
 	})
-	distances := map[use]int{}
+	distances, passes := map[use]int{}, g.passesJoins()
 	g.pad(func(e *Edge, arriving *Flight) (int, *Flight) {
 		cycles := g.stall(e.To, arriving)
 		if len(e.To.Preds) > 1 {
 			for _, p := range arriving.results {
-				cycles = max(cycles, p.Cycles-g.firstRead(use{e.To, p.Reg}, distances))
+				if u := (use{e.To, p.Reg}); p.Cycles > cycles && passes(u) {
+					cycles = max(cycles, p.Cycles-g.firstRead(u, distances))
+				}
 			}
 		}
 		return cycles, arriving
 	})
 	g.Timed = true
+}
+
+// passesJoins tells whether a register's value may be read after a join. Most that are in flight there never are.
+func (g *Graph) passesJoins() func(use) bool {
+	live, joinAbove := g.Liveness(), map[*Node]*Node{}
+	writtenUnder, readElsewhere := make([]*Node, g.Regs()), make([]bool, g.Regs())
+	for _, n := range g.Nodes() {
+		join := n
+		if len(n.Preds) == 1 && n.Preds[0].From != nil {
+			join = joinAbove[n.Preds[0].From]
+		}
+		joinAbove[n] = join
+		read := func(o Operand) { readElsewhere[o.Reg] = readElsewhere[o.Reg] || writtenUnder[o.Reg] != join }
+		for _, op := range n.Issued() {
+			for _, arg := range op.Args {
+				read(arg)
+			}
+		}
+		for _, op := range n.Ops {
+			writtenUnder[op.Dest] = join
+		}
+		for _, e := range n.Leaves() {
+			for _, c := range e.Copies {
+				read(c.Source)
+			}
+		}
+	}
+	return func(u use) bool { return live.seen[u] || g.WrittenOnce(u.reg) && readElsewhere[u.reg] }
 }
 
 func (g *Graph) pad(wait func(*Edge, *Flight) (int, *Flight)) {
