@@ -40,8 +40,8 @@ type Schedule struct {
 	HasMain bool
 	// ByHand says that the user's steps made the result, and no method.
 	ByHand bool
-	// Share is the function's part of a traced run if it was chosen for that, and else 0.
-	Share   float64
+	// Chosen says that a traced run chose the function.
+	Chosen  bool
 	Inlined []string
 }
 
@@ -132,8 +132,8 @@ func Processors(procs int) string {
 
 func (s *Schedule) facts() (facts doc.Facts) {
 	o, nodes := s.Options, s.Graph.Nodes()
-	if s.Share > 0 {
-		facts = facts.With("Chosen", doc.Plainf("for %s of the run's time; ", display.Percent(s.Share)).Code("--function").Plain(" names another"))
+	if s.Chosen {
+		facts = facts.With("Chosen", doc.Plain("for having most time of its own; ").Code("--function").Plain(" names another"))
 	}
 	facts = facts.With("Method", s.settings()).With("Machine", doc.Code(o.Name).Plain(", "+Processors(o.Procs)))
 	if len(s.Inlined) > 0 {

@@ -8,12 +8,16 @@ import (
 
 	"github.com/headroom/headroom/core/schedule"
 	"github.com/headroom/headroom/core/vliw"
+	"github.com/headroom/headroom/reports/chart"
 	"github.com/headroom/headroom/reports/doc"
 	"github.com/headroom/headroom/reports/doc/display"
 )
 
 // The most lines of a listing on a screen, and anywhere else.
 const briefListing, fullListing = 120, 5000
+
+// drawnLines is the size of the largest graph that is drawn, counting a line for the gap under each node.
+const drawnLines = 90
 
 // GraphText is a graph with its operations as people read them.
 type GraphText struct {
@@ -56,107 +60,156 @@ func TextOf(r *schedule.Result) *GraphText {
 
 // Graph lists a result's graph, and draws a small one.
 func Graph(r *schedule.Result, brief bool) []doc.Block {
-	limit := fullListing
+	limit, more := fullListing, "--json --show before,after"
 	if brief {
-		limit = briefListing
+		limit, more = briefListing, "--all"
 	}
-	l := listGraph(r, limit)
-	blocks := []doc.Block{doc.Preformatted(l.text.String())}
-	if l.omitted > 0 {
-		more := "--json --show before,after"
-		if brief {
-			more = "--all"
-		}
-		blocks = append(blocks, doc.Plainf("%s not shown; ", display.Count(l.omitted, "more node")).Code(more).Plain(" has more."))
-	}
-	if l.lines > briefListing && !brief {
-		blocks = []doc.Block{doc.Fold(display.Count(len(r.Graph.Nodes()), "node"), blocks...)}
-	}
-	return blocks
-}
-
-type graphListing struct {
-	*schedule.Result
-	text           strings.Builder
-	lines, omitted int
-	// margin is what stands before the node's first line.
-	margin string
-}
-
-const marginFormat = "%5s %9s"
-
-func listGraph(r *schedule.Result, limit int) *graphListing {
-	l, runs := &graphListing{Result: r}, ""
-	if r.Verified() {
-		runs = "runs"
-	}
-	l.begin("node", runs)
-	l.line("op", "line", "")
 	nodes := r.Graph.Nodes()
-	if len(r.Graph.Entry.Copies) > 0 {
-		l.tree(r.Graph.Entry, nodes[0], "")
+	listing, listed := listNodes(r, nodes, limit)
+	blocks := []doc.Block{listing}
+	if listed < len(nodes) {
+		blocks = append(blocks, doc.Plainf("%s not shown; ", display.Count(len(nodes)-listed, "more node")).Code(more).Plain(" has more."))
 	}
-	for i, n := range nodes {
-		if l.lines >= limit {
-			l.omitted = len(nodes) - i
-			break
+	if panel := panelOf("", r.Graph, nodes, nil); linesIn(panel) <= drawnLines {
+		drawing := doc.Figure{Chart: flowChart(panel), Caption: doc.Plain("A box is a node, and takes one cycle.")}
+		if brief {
+			return append(blocks, drawing)
 		}
-		var next *vliw.Node
-		if i+1 < len(nodes) {
-			next = nodes[i+1]
-		}
-		l.node(n, next)
+		return []doc.Block{drawing, doc.Fold("As a listing, with source lines", blocks...)}
 	}
-	return l
+	if brief {
+		return blocks
+	}
+	return []doc.Block{doc.Fold("A listing of "+display.Count(len(nodes), "node"), blocks...)}
 }
 
-func (l *graphListing) begin(node, runs string) {
-	if l.margin = fmt.Sprintf("%4s", node); l.Verified() {
-		l.margin = fmt.Sprintf(marginFormat, node, runs)[1:]
-	}
+// A nodeLine is an operation, a jump or, without an op, a leaf.
+type nodeLine struct {
+	op   *vliw.Op
+	text string
 }
 
-func (l *graphListing) line(op, line, text string) {
-	l.text.WriteString(strings.TrimRight(fmt.Sprintf("%s %5s %5s  %s", l.margin, op, line, text), " ") + "\n")
-	l.lines++
-	l.begin("", "")
-}
-
-func (l *graphListing) node(n, next *vliw.Node) {
-	runs, before := "", l.lines
-	if l.Verified() {
-		runs = integer(l.Run.Visits[n])
-	}
-	l.begin(fmt.Sprint(n.ID), runs)
+// linesOf writes a node. It leaves out a last leaf that only goes to the node that is implied.
+func linesOf(g *vliw.Graph, n, implied *vliw.Node) (lines []nodeLine) {
 	for _, op := range n.Ops {
-		l.operation(op, "")
+		lines = append(lines, nodeLine{op, g.Text(op)})
 	}
-	if l.tree(n.Tree, next, ""); l.lines == before {
-		l.line("", "", "(empty)")
+	if lines = append(lines, treeLines(g, n.Tree, implied, "")...); len(lines) == 0 {
+		return []nodeLine{{text: "(empty)"}}
 	}
+	return lines
 }
 
-func (l *graphListing) operation(op *vliw.Op, indent string) {
-	line, text := "", indent+l.Graph.Text(op)
-	if op.Line() > 0 {
-		line = fmt.Sprint(op.Line())
-	}
-	if op.Guards {
-		text += "  (a conflict)"
-	}
-	l.line(fmt.Sprint(op.ID), line, text)
-}
-
-// tree writes a node's jumps. It leaves out a lone "goto" to the node that follows.
-func (l *graphListing) tree(e *vliw.Edge, next *vliw.Node, indent string) {
+func treeLines(g *vliw.Graph, e *vliw.Edge, implied *vliw.Node, indent string) []nodeLine {
 	switch {
-	case e.Then != nil:
-		l.operation(e.Jump, indent)
-		l.tree(e.Then, nil, indent+"  ")
-		l.tree(e.Else, next, indent)
-	case e.Jump != nil:
-		l.operation(e.Jump, indent)
-	case e.To != next || len(e.Copies) > 0:
-		l.line("", "", indent+l.Graph.TreeText(e))
+	case e.Jump == nil && e.To == implied && len(e.Copies) == 0:
+		return nil
+	case e.Then == nil:
+		return []nodeLine{{e.Jump, indent + g.TreeText(e)}}
 	}
+	test := indent + g.Text(e.Jump)
+	if e.Jump.Guards {
+		test += " (a conflict)"
+	}
+	taken := []nodeLine{{e.Jump, test + ": " + g.TreeText(e.Then)}}
+	if e.Then.Jump != nil {
+		taken = append([]nodeLine{{e.Jump, test + ":"}}, treeLines(g, e.Then, nil, indent+"  ")...)
+	}
+	return append(taken, treeLines(g, e.Else, implied, indent)...)
+}
+
+// listNodes stops at the first node after so many lines, and says how many it listed.
+func listNodes(r *schedule.Result, nodes []*vliw.Node, limit int) (listing doc.Preformatted, listed int) {
+	var lines []string
+	write := func(node, runs, op, line, text string) {
+		if r.Verified() {
+			node = fmt.Sprintf("%4s %11s", node, runs)
+		}
+		lines = append(lines, strings.TrimRight(fmt.Sprintf("%4s %5s %5s  %s", node, op, line, text), " "))
+	}
+	write("node", "runs", "op", "line", "")
+	if entry := r.Graph.Entry; len(entry.Copies) > 0 && entry.To == nodes[0] {
+		write("", "", "", "", r.Graph.TreeText(entry))
+	}
+	for ; listed < len(nodes) && len(lines) < limit; listed++ {
+		n, next := nodes[listed], (*vliw.Node)(nil)
+		if listed+1 < len(nodes) {
+			next = nodes[listed+1]
+		}
+		node, runs := fmt.Sprint(n.ID), ""
+		if r.Verified() {
+			runs = integer(r.Run.Visits[n])
+		}
+		for _, l := range linesOf(r.Graph, n, next) {
+			var op, line string
+			if l.op != nil {
+				op, line = fmt.Sprint(l.op.ID), nonzero(l.op.Line()).Raw()
+			}
+			write(node, runs, op, line, l.text)
+			node, runs = "", ""
+		}
+	}
+	return doc.Preformatted(strings.Join(lines, "\n")), listed
+}
+
+// The colours of a drawn graph, after that of plain operations.
+const (
+	jumpLine = iota + 1
+	markedLine
+)
+
+func flowChart(panels ...chart.Panel) chart.Flow {
+	return chart.Flow{Panels: panels, Kinds: []string{"operation", "jump", "what moves"}}
+}
+
+// panelOf draws some of a graph's nodes, which are in reverse postorder. Marked may be nil.
+func panelOf(title string, g *vliw.Graph, nodes []*vliw.Node, marked func(*vliw.Node, *vliw.Op) bool) chart.Panel {
+	panel, index := chart.Panel{Title: title}, map[*vliw.Node]int{}
+	for i, n := range nodes {
+		index[n] = i
+	}
+	for _, n := range nodes {
+		box, implied := chart.FlowNode{Name: fmt.Sprint(n.ID)}, (*vliw.Node)(nil)
+		for _, e := range n.Leaves() {
+			if to, drawn := index[e.To]; drawn {
+				box.Next = append(box.Next, to)
+			}
+			if e == n.Tree {
+				implied = e.To
+			}
+		}
+		for _, l := range linesOf(g, n, implied) {
+			line := chart.FlowLine{Text: l.text, Detail: l.text}
+			if l.op != nil {
+				line.Detail = operationDetail(g, l.op)
+			}
+			switch {
+			case marked != nil && marked(n, l.op):
+				line.Kind = markedLine
+			case l.op == nil || l.op.Kind >= vliw.Jump:
+				line.Kind = jumpLine
+			}
+			box.Lines = append(box.Lines, line)
+		}
+		panel.Nodes = append(panel.Nodes, box)
+	}
+	return panel
+}
+
+func operationDetail(g *vliw.Graph, op *vliw.Op) string {
+	text := fmt.Sprintf("%s\noperation %d", g.Text(op), op.ID)
+	if op.Line() > 0 {
+		text += fmt.Sprintf(", line %d", op.Line())
+	}
+	if op.Speculative {
+		text += ", speculative"
+	}
+	return text
+}
+
+func linesIn(panel chart.Panel) (lines int) {
+	for _, n := range panel.Nodes {
+		lines += len(n.Lines) + 1
+	}
+	return lines
 }

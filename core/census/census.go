@@ -36,8 +36,6 @@ type Census struct {
 	// Accesses counts reads and writes of memory.
 	Accesses uint64
 	Loops    []Loop
-	// Own has the ticks of each function, without those of its callees.
-	Own []uint64
 	// Tree is the whole run, with each loop under those that it ran inside.
 	Tree *Context
 
@@ -48,8 +46,6 @@ type Census struct {
 	open     []invocation
 	covered  []bool // by block
 	contexts int
-	calls    []uint32 // the open functions
-	charged  uint64   // the ticks that Own has been given
 }
 
 type invocation struct {
@@ -76,7 +72,6 @@ const maxContexts = 1 << 16
 // New returns an empty census.
 func New(p *trace.Program, m *machine.Machine) *Census {
 	c := &Census{program: p, machine: m, Loops: make([]Loop, len(p.Loops)), Tree: &Context{}, covered: make([]bool, len(p.Blocks))}
-	c.Own = make([]uint64, len(p.Functions))
 	c.code = trace.NewCode(p, m, c.adapt)
 	c.nest = trace.NewNest(p, c)
 	return c
@@ -252,23 +247,10 @@ func (c *Census) EndLoop(failedTest bool) {
 }
 
 // Enter implements trace.Follower.
-func (c *Census) Enter(function uint32) {
-	c.charge()
-	c.calls = append(c.calls, function)
-}
+func (c *Census) Enter(uint32) {}
 
 // Leave implements trace.Follower.
-func (c *Census) Leave() {
-	c.charge()
-	c.calls = c.calls[:len(c.calls)-1]
-}
-
-func (c *Census) charge() {
-	if n := len(c.calls); n > 0 {
-		c.Own[c.calls[n-1]] += c.Ticks - c.charged
-	}
-	c.charged = c.Ticks
-}
+func (c *Census) Leave() {}
 
 // Within returns a loop and every loop that ran inside it, or inside those.
 func (c *Census) Within(loop uint32) map[uint32]bool {

@@ -58,8 +58,9 @@ func (f *scheduleFlags) run(ctx context.Context, call *Call) (*Result, error) {
 		return nil, err
 	}
 	s := &reports.Schedule{Program: p.compiled.Recipe.Name, HasMain: p.compiled.HasMain(), ByHand: len(f.steps) > 0}
-	var function *ir.Function
-	if function, s.Share, err = p.function(ctx, f.function, f.Machine); err != nil {
+	s.Chosen = f.function == "" && len(schedule.Functions(p.compiled)) > 1
+	function, err := p.function(ctx, f.function, f.Machine)
+	if err != nil {
 		return nil, err
 	}
 	if f.inline {

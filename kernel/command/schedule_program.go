@@ -67,11 +67,10 @@ func (c *Call) rereadable(ctx context.Context, name string) (string, error) {
 	return file.Name(), err
 }
 
-// function finds the function that the user named, or else the hottest, with its share of the run.
-func (p *scheduledProgram) function(ctx context.Context, name string, m *machine.Machine) (*ir.Function, float64, error) {
+// function finds the function that the user named, or else the hottest.
+func (p *scheduledProgram) function(ctx context.Context, name string, m *machine.Machine) (*ir.Function, error) {
 	if name != "" {
-		f, err := schedule.Find(p.compiled, name)
-		return f, 0, err
+		return schedule.Find(p.compiled, name)
 	}
 	p.call.Screen.Progress(p.compiled.Recipe.Name + ": finding the hottest function")
 	return schedule.Hottest(ctx, p.compiled, p.input, m)

@@ -13,7 +13,7 @@ import (
 	"github.com/headroom/headroom/reports/doc/display"
 )
 
-// A Chart is one of Bars, Lines, Icicle and Gantt.
+// A Chart is one of Bars, Lines, Icicle, Gantt, Tiles and Flow.
 type Chart interface{ layout() scene }
 
 // A scene is a chart ready to paint: every coordinate is finite and linear
