@@ -35,11 +35,20 @@ func (s *Subject) Profile(ctx context.Context, model trace.Model) (*Profile, err
 	}
 	defer profiler.Close()
 	counts := census.New(s.Program, s.Machine)
-	times, err := s.Time(ctx, []Timing{{Scenario: sim.Scenario{Machine: s.Machine, Model: model, Strategy: sim.Doacross}}}, profiler, counts)
+	clock, err := sim.New(s.Program, sim.Scenario{Machine: s.Machine, Model: model, Strategy: sim.Doacross}, nil)
 	if err != nil {
 		return nil, err
 	}
-	s.profiles[model] = &Profile{s.Program, model, counts, profiler.Findings(counts), times[0]}
+	defer clock.Close()
+	clock.Carry(counts.Part())
+	if err := s.Pass(ctx, profiler, clock); err != nil {
+		return nil, err
+	}
+	if err := counts.Finish(); err != nil {
+		return nil, err
+	}
+	s.pieces = max(s.pieces, clock.Result().Pieces, 1)
+	s.profiles[model] = &Profile{s.Program, model, counts, profiler.Findings(counts), clock.Result()}
 	return s.profiles[model], nil
 }
 

@@ -4,6 +4,7 @@ package census
 
 import (
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/headroom/headroom/core/machine"
@@ -11,8 +12,11 @@ import (
 	"github.com/headroom/headroom/core/trace"
 )
 
-// cheap bounds the costs of iterations that are counted in a plain array.
-const cheap = 256
+// Iterations that cost less than cheap, and invocations of fewer trips than fewTrips, are counted in plain arrays.
+const (
+	cheap    = 1024
+	fewTrips = 128
+)
 
 // Loop holds one loop's counts.
 type Loop struct {
@@ -23,11 +27,16 @@ type Loop struct {
 	// Trips has a value for each invocation, and Costs the ticks of each trip.
 	Trips, Costs stats.Histogram
 
-	open       int
-	tally      *[cheap]uint64  // iterations by cost, until Finish adds them to Costs
-	inner      map[uint32]bool // the loops that began directly inside this one
-	lastParent uint32          // 1 + the loop that this one was last recorded in
-	opaque     map[uint32]bool // the sites of unknown calls made directly in it
+	tallies *tallies
+	inner   map[uint32]bool // the loops that began directly inside this one
+	opaque  map[uint32]bool // the sites of unknown calls made directly in it
+}
+
+// tallies count a loop's iterations by cost and its invocations by trips, until Finish adds them to its histograms.
+type tallies struct {
+	open  int
+	trips [fewTrips]uint64
+	costs [cheap]uint64
 }
 
 // A Census is a trace.Sink. Its fields are valid after Finish.
@@ -42,19 +51,24 @@ type Census struct {
 	program  *trace.Program
 	machine  *machine.Machine
 	code     trace.Code
+	part     trace.Part
+	engine   *trace.Engine
 	nest     trace.Nest
-	open     []invocation
-	covered  []bool // by block
+	open     []invocation // the first stands for the whole run
+	covered  []bool       // by block
 	contexts int
+
+	keys    map[placeKey]uint64
+	entered map[uint64]*place // by reachedBy
+	// recent holds some of those, by their low bits, and else the whole run's.
+	recent [1 << 12]*place
 }
 
 type invocation struct {
-	loop                  uint32
+	*place
+	*tallies
 	iterations            uint64
 	began, iterationBegan uint64
-	context               *Context
-	tally                 *[cheap]uint64
-	outermost             bool // no other invocation of the loop is open
 }
 
 // A Context is a loop as it ran inside one chain of others. A loop that
@@ -69,20 +83,45 @@ type Context struct {
 // loops nest. Loops that come later count as part of their parents.
 const maxContexts = 1 << 16
 
+type placeKey struct {
+	context   *Context
+	loop      uint32
+	outermost bool // no other invocation of the loop is open
+}
+
+// A place is a loop in a context. All that must be noted when one loop begins inside
+// another follows from the outer one's place, so it is done once for each.
+type place struct {
+	placeKey
+	// A loop that begins here is reached by key + 2*loop, plus 1 if it is outermost.
+	key, reachedBy uint64
+	ticks          uint64
+}
+
 // New returns an empty census.
 func New(p *trace.Program, m *machine.Machine) *Census {
 	c := &Census{program: p, machine: m, Loops: make([]Loop, len(p.Loops)), Tree: &Context{}, covered: make([]bool, len(p.Blocks))}
 	c.code = trace.NewCode(p, m, c.adapt)
+	c.part = trace.Part{Code: &c.code, Step: c.step, Repeat: c.repeat, Templates: c.templates}
+	c.engine = trace.NewEngine(&c.part)
 	c.nest = trace.NewNest(p, c)
+	whole := &place{placeKey: placeKey{context: c.Tree}, reachedBy: math.MaxUint64}
+	c.open, c.keys, c.entered = []invocation{{place: whole}}, map[placeKey]uint64{}, map[uint64]*place{}
+	for i := range c.recent {
+		c.recent[i] = whole
+	}
 	return c
 }
+
+// Part lets another sink's engine feed the census, in place of Consume.
+func (c *Census) Part() *trace.Part { return &c.part }
 
 func (c *Census) adapt(step trace.Step, in *trace.Instruction) bool {
 	switch step.Kind {
 	case trace.Read, trace.Write, trace.Release:
-		in.Quick, in.Tag = trace.Work, 1
+		in.Plain, in.Tag = true, 1
 	case trace.Iter:
-		in.Quick = trace.Iter
+		in.Plain = true
 	case trace.Cover:
 		c.covered[step.A] = true // an op is translated when it first occurs
 		return false
@@ -94,7 +133,7 @@ func (c *Census) adapt(step trace.Step, in *trace.Instruction) bool {
 
 // Consume implements trace.Sink.
 func (c *Census) Consume(events []trace.Event) error {
-	return c.code.Run(events, &trace.Interpreter{Step: c.step, Hot: c.hot, Repeat: c.repeat})
+	return c.engine.Run(events)
 }
 
 func (c *Census) repeat(r *trace.Repeat) bool {
@@ -114,23 +153,6 @@ func (c *Census) repeat(r *trace.Repeat) bool {
 	return true
 }
 
-// hot takes work, accesses, and the iterations that are cheap to count.
-func (c *Census) hot(events []trace.Event, at int, in *trace.Instruction) (int, *trace.Instruction) {
-	ticks, accesses := c.Ticks, c.Accesses
-	for in.Quick == trace.Work || in.Quick == trace.Iter && c.nest.InLoop() && c.open[len(c.open)-1].iterate(ticks+in.Ticks) {
-		ticks, accesses = ticks+in.Ticks, accesses+uint64(in.Tag)
-		if !in.Last {
-			in = in.Next()
-		} else if at++; uint(at) < uint(len(events)) {
-			in = c.code.First(events[at])
-		} else {
-			break
-		}
-	}
-	c.Ticks, c.Accesses = ticks, accesses
-	return at, in
-}
-
 func (c *Census) step(in *trace.Instruction, payload uint64) error {
 	c.Ticks, c.Accesses = c.Ticks+in.Ticks, c.Accesses+uint64(in.Tag)
 	switch in.Kind {
@@ -139,7 +161,7 @@ func (c *Census) step(in *trace.Instruction, payload uint64) error {
 	case trace.Bulk:
 		c.Ticks += c.machine.Bulk(machine.Class(in.A), c.nest.SizeOf(in))
 	case trace.Opaque:
-		if n := len(c.open); n > 0 {
+		if n := len(c.open); n > 1 {
 			include(&c.Loops[c.open[n-1].loop].opaque, in.A)
 		}
 	default:
@@ -160,33 +182,69 @@ func (c *Census) Finish() error {
 	c.nest.Close()
 	c.Tree.Ticks = c.Ticks
 	for i := range c.Loops {
-		if l := &c.Loops[i]; l.tally != nil {
-			for cost, count := range l.tally {
+		if l := &c.Loops[i]; l.tallies != nil {
+			for cost, count := range l.tallies.costs {
 				l.Costs.AddRun(uint64(cost), count)
 			}
+			for trips, count := range l.tallies.trips {
+				l.addInvocations(uint64(trips), count)
+			}
+			l.tallies = nil
 		}
 	}
+	for _, p := range c.entered {
+		if p.outermost {
+			c.Loops[p.loop].Ticks += p.ticks
+		}
+		if p.outermost && p.context.Loop == p.loop && p.context != c.Tree {
+			p.context.Ticks += p.ticks
+		}
+	}
+	c.engine, c.keys, c.entered = nil, nil, nil
 	return nil
+}
+
+func (l *Loop) addInvocations(trips, count uint64) {
+	l.Invocations, l.Iterations = l.Invocations+count, l.Iterations+count*trips
+	l.Trips.AddRun(trips, count)
 }
 
 // BeginLoop implements trace.Follower.
 func (c *Census) BeginLoop(loop uint32) {
-	l, context := &c.Loops[loop], c.Tree
-	if n := len(c.open); n > 0 {
-		parent := &c.open[n-1]
-		if context = parent.context; l.lastParent != parent.loop+1 {
-			l.lastParent = parent.loop + 1
-			include(&c.Loops[parent.loop].inner, loop)
+	l, outer := &c.Loops[loop], c.open[len(c.open)-1].place
+	if l.tallies == nil {
+		l.tallies = &tallies{}
+	}
+	reachedBy := outer.key + 2*uint64(loop)
+	if l.tallies.open == 0 {
+		reachedBy++
+	}
+	recent := &c.recent[reachedBy%uint64(len(c.recent))]
+	if (*recent).reachedBy != reachedBy {
+		if c.entered[reachedBy] == nil {
+			c.entered[reachedBy] = c.enter(outer, loop, reachedBy)
 		}
+		*recent = c.entered[reachedBy]
 	}
-	if l.tally == nil {
-		l.tally = new([cheap]uint64)
+	c.open = append(c.open, invocation{place: *recent, tallies: l.tallies, began: c.Ticks, iterationBegan: c.Ticks - cheap}) // so that compiled code leaves the first Iter to Iterate
+	l.tallies.open++
+}
+
+// enter notes the first time that a loop begins in a place. Equal places share a key, so recursion makes few.
+func (c *Census) enter(outer *place, loop uint32, reachedBy uint64) *place {
+	p := &place{placeKey: placeKey{outer.context, loop, reachedBy%2 == 1}, reachedBy: reachedBy}
+	if len(c.open) > 1 {
+		include(&c.Loops[outer.loop].inner, loop)
 	}
-	if l.open == 0 {
-		context = c.child(context, loop)
+	if p.outermost {
+		p.context = c.child(outer.context, loop)
 	}
-	c.open = append(c.open, invocation{loop: loop, began: c.Ticks, context: context, tally: l.tally, outermost: l.open == 0})
-	l.open++
+	if c.keys[p.placeKey] == 0 {
+		const spread = 1<<32 + 2*1237 // keys lie far apart, and differ in their low bits too
+		c.keys[p.placeKey] = uint64(len(c.keys)+1) * spread
+	}
+	p.key = c.keys[p.placeKey]
+	return p
 }
 
 func (c *Census) child(parent *Context, loop uint32) *Context {
@@ -206,44 +264,34 @@ func (c *Census) child(parent *Context, loop uint32) *Context {
 
 // Iterate implements trace.Follower.
 func (c *Census) Iterate() {
-	if in := &c.open[len(c.open)-1]; !in.iterate(c.Ticks) {
-		c.Loops[in.loop].Costs.Add(c.Ticks - in.iterationBegan)
-		in.iterations, in.iterationBegan = in.iterations+1, c.Ticks
+	in := &c.open[len(c.open)-1]
+	if in.iterations > 0 {
+		c.addCost(in)
 	}
+	in.iterations, in.iterationBegan = in.iterations+1, c.Ticks
 }
 
-// iterate begins an iteration, unless the one before was too long for the tally.
-func (in *invocation) iterate(ticks uint64) bool {
-	if cost := ticks - in.iterationBegan; in.iterations > 0 {
-		if cost >= cheap {
-			return false
-		}
-		in.tally[cost]++
+func (c *Census) addCost(in *invocation) {
+	if cost := c.Ticks - in.iterationBegan; cost < cheap {
+		in.costs[cost]++
+	} else {
+		c.Loops[in.loop].Costs.Add(cost)
 	}
-	in.iterations, in.iterationBegan = in.iterations+1, ticks
-	return true
 }
 
 // EndLoop implements trace.Follower.
 func (c *Census) EndLoop(failedTest bool) {
 	in := &c.open[len(c.open)-1]
 	c.open = c.open[:len(c.open)-1]
-	l, trips := &c.Loops[in.loop], in.iterations
+	trips := in.iterations
 	if trips > 0 && failedTest {
 		trips--
-	} else if trips > 0 && !in.iterate(c.Ticks) {
-		l.Costs.Add(c.Ticks - in.iterationBegan)
+	} else if trips > 0 {
+		c.addCost(in)
 	}
-	l.open--
-	l.Invocations++
-	l.Iterations += trips
-	l.Trips.Add(trips)
-	if in.outermost {
-		l.Ticks += c.Ticks - in.began
-		if in.context.Loop == in.loop && in.context != c.Tree {
-			in.context.Ticks += c.Ticks - in.began
-		}
-	}
+	in.open--
+	in.ticks += c.Ticks - in.began
+	c.Loops[in.loop].addInvocations(trips, 1)
 }
 
 // Enter implements trace.Follower.

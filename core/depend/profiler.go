@@ -16,11 +16,22 @@ import (
 // A cell holds the stamp of the last write in A and of the latest read in B.
 // The state is split over the low bits of both, above A's tag.
 const (
-	lowBits   = stampUnit - 1
-	cellBytes = 16
-	cacheBits = 15
+	lowBits        = stampUnit - 1
+	cellBytes      = 16
+	cacheBits      = 15
+	transitionBits = 6 // of its size
 	// firstSweep is how many states may exist before those out of use are dropped.
 	firstSweep = 1 << 19
+	// unmatchedKey sets apart the transitions of pieces that are not as wide as
+	// their access. So a cache hit also tells compiled code that the piece matches.
+	unmatchedKey = 1 << 63
+)
+
+// An access's hints: the zones of the write and the read that it met last, and how many settings were too rare to watch.
+const (
+	writeZone = iota
+	readZone
+	strays
 )
 
 func stateAndTag(a, b uint64) uint64 { return uint64(uint32(uint16(a)) | uint32(b)<<stampShift) }
@@ -53,11 +64,6 @@ type antiRow struct {
 	measured bool
 }
 
-type unusual struct {
-	row      uint32
-	distance uint64
-}
-
 type register struct {
 	stamp uint64
 	site  uint32
@@ -68,31 +74,36 @@ type Profiler struct {
 	cache [1 << cacheBits]transition
 	past
 	code   trace.Code
+	part   trace.Part
+	engine *trace.Engine
 	nest   trace.Nest
 	memory *shadow.Memory
 	slots  []register
 	// wide numbers the access in progress if it spans several pieces, and is else 0.
 	wide, wideCount uint64
 
-	program *trace.Program
-	model   trace.Model
-	states  *states
-	sweepAt int
-	links   map[link]*row
-	rows    map[rowKey]*row
-	rowList []*row
-	// unusual holds the distances that the hot loop has left for their rows' histograms.
-	unusual      [1024]unusual
-	unusualCount int
+	program      *trace.Program
+	model        trace.Model
+	states       *states
+	sweepAt      int
+	links        map[link]*row
+	rows         map[rowKey]*row
+	rowList      []*row
+	spareBuckets []buckets
+
+	habits              map[*trace.Instruction][]habit
+	surprises, patience uint64
 }
 
 // New returns a profiler that has seen nothing.
 func New(p *trace.Program, model trace.Model) (*Profiler, error) {
 	d := &Profiler{
 		past: newPast(), program: p, model: model, states: newStates(), sweepAt: firstSweep,
-		links: map[link]*row{}, rows: map[rowKey]*row{},
+		links: map[link]*row{}, rows: map[rowKey]*row{}, habits: map[*trace.Instruction][]habit{}, patience: leastPatience,
 	}
 	d.code = trace.NewCode(p, nil, d.adapt)
+	d.part = trace.Part{Code: &d.code, Step: d.step, Repeat: d.repeat, Templates: d.templates}
+	d.engine = trace.NewEngine(&d.part)
 	d.nest = trace.NewNest(p, d)
 	d.slots = trace.Slots(&d.nest, d.slots)
 	var err error
@@ -112,22 +123,29 @@ func (d *Profiler) adapt(step trace.Step, in *trace.Instruction) bool {
 		return false
 	}
 	in.Tag = shadow.TagOf(uint64(in.B))
-	admit(in)
+	// The profiler has no use for ticks, so that field holds the instruction's part of a cache key.
+	in.Ticks = uint64(in.A)<<42 | uint64(in.Tag&shadow.TagMask)<<38 | uint64(in.Kind)<<32
+	switch in.Kind {
+	case trace.Read, trace.Write:
+		in.Plain = in.Tag != shadow.NoTag
+	case trace.Iter, trace.Use, trace.Define, trace.Copy, trace.Clear:
+		in.Plain = true
+	}
 	return true
 }
 
+func keyOf(in *trace.Instruction) uint64 { return in.Ticks }
+
 // Consume implements trace.Sink.
 func (d *Profiler) Consume(events []trace.Event) error {
-	if err := d.memory.Feed(events, &d.code, &trace.Interpreter{Step: d.step, Hot: d.hot, Repeat: d.repeat}); err != nil {
+	if err := d.memory.Feed(events, d.engine); err != nil {
 		return err
 	}
+	d.reconsider()
 	return d.tidy()
 }
 
 func (d *Profiler) step(in *trace.Instruction, payload uint64) error {
-	if d.unusualCount > len(d.unusual)/2 {
-		d.drainUnusual()
-	}
 	switch in.Kind {
 	case trace.Read, trace.Write, trace.Release:
 		d.access(in, payload)
@@ -158,7 +176,7 @@ func (d *Profiler) lookup(access, zones uint64) (*transition, bool) {
 
 // transition finds what an access does to a cell, and the zones of the cell's write and latest read.
 func (d *Profiler) transition(in *trace.Instruction, cell *shadow.Cell) (t *transition, written, read *zone) {
-	written, read = d.zoneOf(cell.A, &in.Hints[0]), d.zoneOf(cell.B, &in.Hints[1])
+	written, read = d.zoneOf(cell.A, &in.Hints[writeZone]), d.zoneOf(cell.B, &in.Hints[readZone])
 	access := keyOf(in) | stateAndTag(cell.A, cell.B)
 	if uint8(cell.A)&shadow.TagMask != in.Tag {
 		access |= unmatchedKey
@@ -174,6 +192,9 @@ func (d *Profiler) transition(in *trace.Instruction, cell *shadow.Cell) (t *tran
 
 func (d *Profiler) touch(in *trace.Instruction, cell *shadow.Cell) {
 	t, written, read := d.transition(in, cell)
+	if d.part.Watching && in.Plain && d.wide == 0 {
+		d.watch(in, setting{uint32(stateAndTag(cell.A, cell.B)), zoneName{written.index, written.label}, zoneName{read.index, read.label}}, t)
+	}
 	d.tally(t, written, read, *cell, 1)
 	if in.Kind == trace.Read {
 		cell.A, cell.B = cell.A^t.a, d.stamp|t.b
@@ -208,13 +229,16 @@ func (d *Profiler) move(in *trace.Instruction) {
 }
 
 func (d *Profiler) use(in *trace.Instruction, slot *register, times uint64) {
-	written := d.zoneOf(slot.stamp, &in.Hints[0])
+	written := d.zoneOf(slot.stamp, &in.Hints[writeZone])
 	if !written.label.carried() {
 		return
 	}
 	t, cached := d.lookup(keyOf(in)|uint64(slot.site), written.ofWrite)
 	if !cached {
 		t.fromWrite = d.record(link{trace.Flow, slot.site, in.A, written.label})
+	}
+	if d.part.Watching && int(written.index) == d.top-1 && slot.stamp >= written.previous {
+		d.watch(in, setting{low: slot.site, written: zoneName{label: written.label}}, t)
 	}
 	d.count(t.fromWrite, d.distance(written, slot.stamp), times)
 }
@@ -240,19 +264,6 @@ func (d *Profiler) isFirstPiece(r *row) bool {
 	first := r.lastWide != d.wide
 	r.lastWide = d.wide
 	return first
-}
-
-// drainUnusual makes a distance the usual one when it comes twice in a row.
-func (d *Profiler) drainUnusual() {
-	for _, u := range d.unusual[:d.unusualCount] {
-		if r := d.rowList[u.row]; u.distance == r.lastUnusual {
-			d.count(r, u.distance, 1)
-		} else {
-			r.lastUnusual, r.measured = u.distance, r.measured+1
-			r.distances.AddScattered(u.distance)
-		}
-	}
-	d.unusualCount = 0
 }
 
 func (d *Profiler) access(in *trace.Instruction, address uint64) {
@@ -284,9 +295,10 @@ func (d *Profiler) Leave() {}
 
 // Finish implements trace.Sink.
 func (d *Profiler) Finish() error {
-	d.drainUnusual()
 	for _, r := range d.rowList {
 		r.settle(0)
+		r.add(1, r.atOne)
+		r.gather()
 	}
 	return nil
 }
@@ -308,6 +320,8 @@ func (d *Profiler) tidy() error {
 		cell.A, cell.B = cell.A&^(lowBits&^shadow.TagMask)|a, cell.B&^lowBits|b
 	})
 	clear(d.cache[:])
+	clear(d.habits)
+	d.engine.Recompile()
 	d.sweepAt = max(d.sweepAt, 2*len(d.states.layers), d.memory.MostPieces/16)
 	return d.memory.Err
 }

@@ -26,20 +26,25 @@ const neverWritten = math.MaxUint32
 type row struct {
 	// Most dependences keep one distance, so those at the usual one are only counted.
 	usual, atUsual uint64
-	lastUnusual    uint64
-	unmeasured     uint64
-	distances      stats.Histogram
-	measured       uint64 // those in distances
-	lastWide       uint64
-	index          uint32 // in the profiler's list
+	atOne          uint64 // those at distance 1 that compiled code has counted apart
+	scattered
+	unmeasured uint64
+	distances  stats.Histogram
+	measured   uint64 // those in distances
+	lastWide   uint64
 	// exposed says that an anti-dependence's read saw a value from before the loop.
 	exposed bool
 }
 
 // settle moves the count at the usual distance into the histogram, and makes another distance the usual one.
 func (r *row) settle(usual uint64) {
-	r.distances.AddRun(r.usual, r.atUsual)
-	r.usual, r.atUsual, r.measured = usual, 0, r.measured+r.atUsual
+	r.add(r.usual, r.atUsual)
+	r.usual, r.atUsual = usual, 0
+}
+
+func (r *row) add(distance, count uint64) {
+	r.distances.AddRun(distance, count)
+	r.measured += count
 }
 
 type rowKey struct {
@@ -64,7 +69,7 @@ func (d *Profiler) record(l link) *row {
 	if l.label.carried() {
 		key := d.rowOf(l)
 		if r = d.rows[key]; r == nil {
-			r = &row{index: uint32(len(d.rowList))}
+			r = &row{scattered: d.newScattered()}
 			d.rows[key], d.rowList = r, append(d.rowList, r)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/headroom/headroom/core/shadow"
 	"github.com/headroom/headroom/core/trace"
+	"github.com/headroom/headroom/core/x86"
 )
 
 // restAfterMisses is how many Repeats of a loop are declined after one whose cells had little in common.
@@ -26,7 +27,7 @@ type sweep struct {
 
 func (d *Profiler) repeat(r *trace.Repeat) bool {
 	rest := &r.Iter.Hints[0]
-	if *rest > 0 || !d.nest.InLoop() {
+	if *rest > 0 || !d.nest.InLoop() || !d.memory.Holds(r.Body) {
 		*rest -= min(*rest, 1)
 		return false
 	}
@@ -43,7 +44,7 @@ func (d *Profiler) repeat(r *trace.Repeat) bool {
 		return cmp.Or(cmp.Compare(a.Stride, b.Stride), cmp.Compare(b.Address, a.Address)*cmp.Compare(a.Stride, 0))
 	})
 	for i := range accesses {
-		for lane := range d.memory.Lanes(&accesses[i], r.Count) {
+		for lane := range d.memory.Lanes(&accesses[i], 0, r.Count) {
 			s.lane(&accesses[i], &lane)
 		}
 	}
@@ -127,12 +128,10 @@ func (s *sweep) lane(column *trace.Column, lane *shadow.Lane) {
 		}
 		s.misses++
 		t, written, read := s.transition(in, cell)
-		p := pattern{
-			written: s.windowOf(cell.A, written, t.fromWrite != nil, lane), read: s.windowOf(cell.B, read, read.label.carried() && len(t.fromReads) > 0, lane),
-			state: stateAndTag(cell.A, cell.B), stamp: s.stamp, stampStep: uint64(lane.Step) * s.stride, transition: t,
-		}
+		p := s.patternOf(in, t, cell, lane,
+			s.windowOf(cell.A, written, t.fromWrite != nil, lane), s.windowOf(cell.B, read, read.label.carried() && len(t.fromReads) > 0, lane))
 		before := *cell
-		times := p.apply(lane, in)
+		times := p.apply(lane)
 		if times == 0 { // the windows are empty
 			s.touch(in, cell)
 			lane.Advance()
@@ -142,42 +141,44 @@ func (s *sweep) lane(column *trace.Column, lane *shadow.Lane) {
 	}
 }
 
-// A pattern is what the cells along a lane are expected to hold, and what becomes of them.
-type pattern struct {
-	written, read    window
-	state            uint64
-	stamp, stampStep uint64
-	*transition
+// A pattern is what the cells along a lane are expected to hold, and what becomes of
+// them. A word fits if, less from, it is below span and has no low bits. It becomes word&keep ^ flip.
+type pattern struct{ from, slope, span, keep, flip, flipStep shadow.Cell }
 
-	keep, aStep, bStep uint64
-	cellStep           int
+func (s *sweep) patternOf(in *trace.Instruction, t *transition, first *shadow.Cell, lane *shadow.Lane, written, read window) pattern {
+	p := pattern{
+		from:  shadow.Cell{A: written.from | first.A&lowBits, B: read.from | first.B&lowBits},
+		slope: shadow.Cell{A: written.slope, B: read.slope}, span: shadow.Cell{A: written.span, B: read.span},
+	}
+	if stampStep := uint64(lane.Step) * s.stride; in.Kind == trace.Write {
+		p.flip, p.flipStep.A = shadow.Cell{A: s.stamp | t.a | uint64(in.Tag), B: t.b}, stampStep
+	} else {
+		p.keep.A, p.flip, p.flipStep.B = ^uint64(0), shadow.Cell{A: t.a, B: s.stamp | t.b}, stampStep
+	}
+	return p
 }
 
 // apply goes along the lane for as long as the cells fit, and counts them.
-func (p *pattern) apply(lane *shadow.Lane, in *trace.Instruction) uint64 {
-	// A write replaces A, and a read replaces B.
-	keep, a, aStep, b, bStep := ^uint64(0), p.a, uint64(0), p.stamp|p.b, p.stampStep
-	if in.Kind == trace.Write {
-		keep, a, aStep, b, bStep = 0, p.stamp|p.a|uint64(in.Tag), p.stampStep, p.b, 0
+func (p *pattern) apply(lane *shadow.Lane) uint64 {
+	total, times := (lane.End-lane.First+lane.Step-1)/lane.Step, 0
+	if x86.HasVectors && lane.CellStep != 0 && total >= 2 {
+		times = 2 * fillPairs(p, lane.Cell, lane.CellStep, total/2)
 	}
-	p.keep, p.aStep, p.bStep, p.cellStep = keep, aStep, bStep, lane.CellStep
-	total := (lane.End - lane.First + lane.Step - 1) / lane.Step
-	times := p.fill(lane.Cell, total, a, b)
+	times = p.fill(lane, times, total)
 	if lane.First += times * lane.Step; times < total {
 		lane.Cell = unsafe.Add(lane.Cell, times*lane.CellStep)
 	}
 	return uint64(times)
 }
 
-func (p *pattern) fill(first unsafe.Pointer, total int, a, b uint64) (times int) {
-	written, read := p.written.from, p.read.from
-	for offset := 0; times < total; times, offset = times+1, offset+p.cellStep {
-		cell := (*shadow.Cell)(unsafe.Add(first, offset))
-		if cell.A-written >= p.written.span || cell.B-read >= p.read.span || stateAndTag(cell.A, cell.B) != p.state {
+func (p *pattern) fill(lane *shadow.Lane, times, total int) int {
+	for ; times < total; times++ {
+		cell, i := (*shadow.Cell)(unsafe.Add(lane.Cell, times*lane.CellStep)), uint64(times)
+		a, b := cell.A-p.from.A-i*p.slope.A, cell.B-p.from.B-i*p.slope.B
+		if a >= p.span.A || b >= p.span.B || (a|b)&lowBits != 0 {
 			break
 		}
-		cell.A, cell.B = cell.A&p.keep^a, b
-		written, read, a, b = written+p.written.slope, read+p.read.slope, a+p.aStep, b+p.bStep
+		cell.A, cell.B = cell.A&p.keep.A^(p.flip.A+i*p.flipStep.A), p.flip.B+i*p.flipStep.B
 	}
 	return times
 }

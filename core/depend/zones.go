@@ -41,6 +41,8 @@ const (
 // merely hold both accesses in one iteration. 0 means that no loop holds both.
 type label uint32
 
+func labelOf(loop uint32) label { return label(2*loop + 2) }
+
 func (l label) loop() uint32  { return uint32(l)/2 - 1 }
 func (l label) carried() bool { return l%2 == 1 }
 
@@ -58,13 +60,18 @@ type zone struct {
 
 const zoneBytes = uint32(unsafe.Sizeof(zone{}))
 
-// An invocation holds a loop's segments before the latest.
-type invocation struct{ earlier []segment }
-
 // A segment is a run of iterations whose stamps are 1<<shift apart.
 type segment struct {
 	start, firstIteration uint64
-	shift                 uint8
+	shift                 uint32
+	// closed, in an even zone, counts the closed segments of its loop and of those around it.
+	closed uint32
+}
+
+// A closedSegment is one before its loop's latest. Its last iteration may have outgrown the stride.
+type closedSegment struct {
+	segment
+	lastIteration uint64
 }
 
 // past is the open loops' view of the past.
@@ -72,53 +79,67 @@ type past struct {
 	stamp  uint64
 	budget uint64 // the greatest stamp that spacing may lead to
 	// zones ends with zones that begin never, so that a stale guess is harmless.
-	zones []zone
-	top   int // the current zone
-	loops []invocation
+	zones  []zone
+	top    int // the current zone
+	closed []closedSegment
+	// outgrown keeps the earlier arrays of zones, in which compiled code may have guesses.
+	outgrown [][]zone
 }
 
 func newPast() past {
-	return past{stamp: stampUnit, budget: freeIterations * wastePerIteration, zones: []zone{{}, {from: math.MaxUint64}}}
+	return past{stamp: stampUnit, budget: freeIterations * wastePerIteration, zones: []zone{{}, {from: math.MaxUint64, index: 1}}}
 }
 
 // BeginLoop implements trace.Follower.
 func (p *past) BeginLoop(loop uint32) {
 	p.stamp += stampUnit
 	p.budget += wastePerIteration
-	depth := p.top / 2
-	if depth == len(p.loops) {
-		p.loops = append(p.loops, invocation{})
-		p.zones = append(p.zones, zone{}, zone{from: math.MaxUint64})
+	if p.top+3 >= len(p.zones) {
+		p.grow()
 	}
-	l := &p.loops[depth]
-	l.earlier = l.earlier[:0]
-	p.pushZone(label(2*loop + 3))
-	p.zones[p.top].segment = segment{start: p.stamp, shift: stampShift}
-	p.pushZone(label(2*loop + 2))
+	odd, even := &p.zones[p.top+1], &p.zones[p.top+2]
+	odd.from, odd.previous, odd.segment = p.stamp, p.stamp, segment{start: p.stamp, shift: stampShift}
+	even.from, even.closed = p.stamp, p.zones[p.top].closed
+	odd.setLabel(labelOf(loop) + 1)
+	even.setLabel(labelOf(loop))
+	p.top += 2
 }
 
-func (p *past) pushZone(l label) {
-	p.top++
-	z := &p.zones[p.top]
-	z.from, z.label, z.index = p.stamp, l, uint32(p.top)
-	z.ofWrite, z.ofRead = uint64(l)<<(zoneBits+labelBits)*scramble, (uint64(l)<<zoneBits|uint64(p.top))*scramble
+func (p *past) grow() {
+	old := p.zones
+	p.zones, p.outgrown = make([]zone, 2*len(old)), append(p.outgrown, old)
+	for i := copy(p.zones, old); i < len(p.zones); i++ {
+		p.zones[i] = zone{from: math.MaxUint64, index: uint32(i)}
+	}
+	for i := range old {
+		old[i].from = math.MaxUint64
+	}
+}
+
+func (z *zone) setLabel(l label) {
+	z.label, z.ofWrite, z.ofRead = l, uint64(l)<<(zoneBits+labelBits)*scramble, (uint64(l)<<zoneBits+uint64(z.index))*scramble
 }
 
 // Iterate implements trace.Follower.
 func (p *past) Iterate() {
-	z, l := &p.zones[p.top-1], &p.loops[p.top/2-1]
+	z, current := &p.zones[p.top-1], &p.zones[p.top]
 	if p.iterateEvenly(z) {
 		return
 	}
-	began := z.next().from
+	began := current.from
 	shift := max(z.shift+1, wideShift)
 	if began+1<<z.shift > p.stamp { // too many stamps are wasted
 		shift = stampShift
 	}
 	p.stamp += stampUnit
 	p.budget += wastePerIteration
-	l.earlier = append(l.earlier, z.segment)
-	z.segment, z.previous, z.next().from = segment{p.stamp, z.iterationAt(began) + 1, shift}, began, p.stamp
+	if int(current.closed) == len(p.closed) {
+		p.closed = append(p.closed, closedSegment{})
+	}
+	last := z.iterationAt(began)
+	p.closed[current.closed] = closedSegment{z.segment, last}
+	current.closed++
+	z.segment, z.previous, current.from = segment{start: p.stamp, firstIteration: last + 1, shift: shift}, began, p.stamp
 }
 
 // iterateEvenly begins an iteration one stride after the last, if it can.
@@ -166,16 +187,10 @@ func (p *past) distance(z *zone, stamp uint64) uint64 {
 	if d := z.recentDistance(stamp); d != 0 {
 		return d
 	}
-	earlier, next := p.loops[z.index/2].earlier, &z.segment
-	i := sort.Search(len(earlier), func(i int) bool { return earlier[i].start > stamp })
-	if i < len(earlier) {
-		next = &earlier[i]
-	}
-	// The last iteration of an earlier segment may have outgrown the stride.
-	return z.iterationAt(z.next().from) - min(earlier[i-1].iterationAt(stamp), next.firstIteration-1)
+	closed := p.closed[:z.next().closed]
+	s := &closed[sort.Search(len(closed), func(i int) bool { return closed[i].start > stamp })-1]
+	return z.iterationAt(z.next().from) - min(s.iterationAt(stamp), s.lastIteration)
 }
-
-func (z *zone) isRecent(stamp uint64) bool { return stamp >= z.start || stamp >= z.previous }
 
 // recentDistance gives 0 for a stamp that lies in an earlier segment.
 func (z *zone) recentDistance(stamp uint64) uint64 {

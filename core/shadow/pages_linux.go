@@ -1,10 +1,15 @@
 package shadow
 
-import "golang.org/x/sys/unix"
+import (
+	"unsafe"
 
-// useHugePages saves page faults and TLB misses. It leaves out the directory, which is sparse.
+	"golang.org/x/sys/unix"
+)
+
+// useHugePages saves page faults and TLB misses.
 func (m *Memory) useHugePages() {
-	for ; m.advised+1 < len(m.regions); m.advised++ {
-		_ = unix.Madvise(m.regions[m.advised+1][coverBytes:], unix.MADV_HUGEPAGE) // it is only advice
+	for ; m.advised < len(m.mapped); m.advised++ {
+		cells := unsafe.Slice((*byte)(m.chunks[m.mapped[m.advised]]), 8*planeCells*m.cellBytes)
+		_ = unix.Madvise(cells, unix.MADV_HUGEPAGE) // it is only advice
 	}
 }

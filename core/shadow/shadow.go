@@ -46,12 +46,15 @@ const (
 // must be closed.
 type Memory struct {
 	chunks    *Directory
+	shortcuts *shortcuts
 	cellBytes uintptr
 	mapped    []uint64 // the indexes of the chunks in use
 	regions   [][]byte
 	pieces    int
-	advised   int // how many regions have been given huge pages
-	warmed    uint64
+	advised   int // how many chunks have been given huge pages
+	// scattered says that compiled code prefetches, and doubts counts the batches that speak against it.
+	scattered bool
+	doubts    int
 	// MostPieces is the most pieces that have been live at once.
 	MostPieces int
 	// Err is set once the system refuses more memory. Accesses then lose
@@ -62,7 +65,10 @@ type Memory struct {
 // New returns an empty memory whose cells have the given size, at least a Cell's.
 func New(cellBytes uintptr) (*Memory, error) {
 	m := &Memory{cellBytes: cellBytes}
-	m.chunks = (*Directory)(m.reserve(chunkCount * unsafe.Sizeof(uintptr(0))))
+	m.chunks = (*Directory)(m.Reserve(chunkCount * unsafe.Sizeof(uintptr(0))))
+	if m.shortcuts = (*shortcuts)(m.Reserve(unsafe.Sizeof(shortcuts{}))); m.Err == nil {
+		m.shortcuts.setPlanes(cellBytes)
+	}
 	return m, m.Err
 }
 
@@ -74,7 +80,8 @@ func (m *Memory) Close() {
 	m.regions, m.chunks = nil, nil
 }
 
-func (m *Memory) reserve(size uintptr) unsafe.Pointer {
+// Reserve returns zeroed memory that lasts until Close, or nil after an error.
+func (m *Memory) Reserve(size uintptr) unsafe.Pointer {
 	region, err := unix.Mmap(-1, 0, int(size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE)
 	if err != nil {
 		m.Err = fmt.Errorf("no memory left for the history of the program's data (%w); try a smaller input", err)
@@ -102,12 +109,8 @@ func (m *Memory) Match(address uint64, tag uint8) *Cell {
 	return nil
 }
 
-// A Directory holds each chunk's address, or nil for one that is unused. Hot
-// loops keep it in a register, and find cells by themselves.
+// A Directory holds each chunk's address, or nil for one that is unused.
 type Directory [chunkCount]unsafe.Pointer
-
-// Directory is valid until Close.
-func (m *Memory) Directory() *Directory { return m.chunks }
 
 // Chunk finds an address's chunk.
 func (d *Directory) Chunk(address uint64) unsafe.Pointer { return d[address>>chunkBits%chunkCount] }
@@ -130,8 +133,9 @@ func cover(chunk unsafe.Pointer, address uint64) *uint8 {
 func (m *Memory) chunk(address uint64) unsafe.Pointer {
 	index := address >> chunkBits % chunkCount
 	if m.chunks[index] == nil && m.Err == nil {
-		if region := m.reserve(coverBytes + 8*planeCells*m.cellBytes); m.Err == nil {
+		if region := m.Reserve(coverBytes + 8*planeCells*m.cellBytes); m.Err == nil {
 			m.chunks[index], m.mapped = unsafe.Add(region, coverBytes), append(m.mapped, index)
+			m.shortcuts.setOrigin(index, m.chunks[index], m.cellBytes)
 		}
 	}
 	return m.chunks[index]

@@ -1,8 +1,8 @@
 package shadow
 
-// This file hides the cache misses of a program that chases pointers. A sink
-// meets them one at a time, between branches that it cannot predict; a loop
-// that only loads the cells overlaps dozens. For arrays that loop is pure cost.
+// This file notices a program that chases pointers. A sink meets its cache
+// misses one at a time, between branches that it cannot predict, unless it asks
+// for the cells of later events first. For arrays that is pure cost.
 
 import (
 	"math/bits"
@@ -11,7 +11,9 @@ import (
 )
 
 const (
-	warmEvents = 512
+	prefetchEvents = 64
+	// patience is how many more batches must speak against prefetching, or for it, before that changes.
+	patience = 32
 	// scatteredPages is how many pages a sample of 256 events touches when its accesses are scattered.
 	scatteredPages = 24
 	// cachedPieces is a footprint that stays in the cache anyway.
@@ -20,22 +22,18 @@ const (
 	densePieces = 1 << 14
 )
 
-// Feed runs events through a sink's code, and loads their cells first if they look scattered.
-func (m *Memory) Feed(events []trace.Event, code *trace.Code, sink *trace.Interpreter) error {
+// Feed runs events through a sink's engine, which prefetches their cells if they look scattered.
+func (m *Memory) Feed(events []trace.Event, engine *trace.Engine) error {
 	if m.pieces >= cachedPieces && m.pieces >= densePieces*len(m.mapped) {
 		m.useHugePages()
 	}
-	if m.pieces < cachedPieces || !scattered(events) {
-		return code.Run(events, sink)
+	if (m.pieces >= cachedPieces && scattered(events)) == m.scattered {
+		m.doubts = max(m.doubts-1, 0)
+	} else if m.doubts++; m.doubts > patience {
+		m.scattered, m.doubts = !m.scattered, 0
+		engine.Recompile()
 	}
-	for ; len(events) > 0; events = events[min(warmEvents, len(events)):] {
-		part := events[:min(warmEvents, len(events))]
-		m.warmed += m.warm(part)
-		if err := code.Run(part, sink); err != nil {
-			return err
-		}
-	}
-	return nil
+	return engine.Run(events)
 }
 
 func scattered(events []trace.Event) bool {
@@ -49,15 +47,4 @@ func scattered(events []trace.Event) bool {
 		count += bits.OnesCount64(word)
 	}
 	return count >= scatteredPages
-}
-
-// warm returns a sum, so that the compiler keeps the loads.
-func (m *Memory) warm(events []trace.Event) (sum uint64) {
-	directory, cellBytes := m.chunks, m.cellBytes
-	for _, event := range events {
-		if chunk := directory.Chunk(event.Payload()); chunk != nil {
-			sum += CellIn(chunk, event.Payload(), cellBytes).A
-		}
-	}
-	return sum
 }

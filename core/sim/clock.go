@@ -43,6 +43,8 @@ type Clock struct {
 	earlierReads uint64
 
 	code   trace.Code
+	part   trace.Part
+	engine *trace.Engine
 	nest   trace.Nest
 	memory *shadow.Memory
 	slots  []origin
@@ -57,7 +59,6 @@ type Clock struct {
 
 	whole     invocation // the program, as the outermost loop
 	loops     []invocation
-	quickLoop *invocation // the innermost, if the hot loop can begin its iterations
 	calls     []call
 	firstCall []int // by function: 1 + the index of the call that began its latest recursive loop
 	limited   processors
@@ -80,12 +81,21 @@ func New(p *trace.Program, s Scenario, observer Observer) (*Clock, error) {
 		c.earlierReads = ^uint64(0)
 	}
 	c.code = trace.NewCode(p, s.Machine, c.adapt)
+	c.part = trace.Part{Code: &c.code, Step: c.step, Repeat: c.repeat}
+	if c.detail != everything {
+		c.part.Templates = c.templates
+	}
+	c.engine = trace.NewEngine(&c.part)
 	c.nest = trace.NewNest(p, c)
 	c.slots = trace.Slots(&c.nest, c.slots)
 	var err error
 	c.memory, err = shadow.New(uintptr(c.detail))
 	return c, err
 }
+
+// Carry makes the clock feed another sink's part, which saves reading the events twice.
+// It must come before the first event, and the part must take any Repeat.
+func (c *Clock) Carry(passenger *trace.Part) { c.engine = trace.NewEngine(&c.part, passenger) }
 
 // Close releases the clock's memory. Its Result stays valid.
 func (c *Clock) Close() { c.memory.Close() }
@@ -104,8 +114,20 @@ func (c *Clock) adapt(step trace.Step, in *trace.Instruction) bool {
 	case trace.Read, trace.Write, trace.Release, trace.Use:
 		c.drops[in.A] = c.dropsAt(in.A)
 	}
-	c.admit(in)
+	in.Plain = c.isPlain(in)
 	return true
+}
+
+// isPlain holds for the instructions of an iteration that calls nothing and moves only scalars.
+func (c *Clock) isPlain(in *trace.Instruction) bool {
+	switch in.Kind {
+	case trace.Read, trace.Write:
+		in.Tag = shadow.TagOf(uint64(in.B))
+		return in.Tag != shadow.NoTag && !c.program.Sites[in.A].Register
+	case trace.Use, trace.Define, trace.Copy, trace.Clear, trace.Iter:
+		return true
+	}
+	return false
 }
 
 func (c *Clock) dropsAt(site uint32) []*Drop {
@@ -120,7 +142,7 @@ func (c *Clock) dropsAt(site uint32) []*Drop {
 
 // Consume implements trace.Sink.
 func (c *Clock) Consume(events []trace.Event) error {
-	if err := c.memory.Feed(events, &c.code, &trace.Interpreter{Step: c.step, Hot: c.hot, Repeat: c.repeat}); err != nil {
+	if err := c.memory.Feed(events, c.engine); err != nil {
 		return err
 	}
 	if max(c.sequential, c.now.time, c.whole.finish.time) >= maxTime {

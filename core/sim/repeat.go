@@ -9,24 +9,28 @@ import (
 
 	"github.com/headroom/headroom/core/shadow"
 	"github.com/headroom/headroom/core/trace"
+	"github.com/headroom/headroom/core/x86"
 )
 
 func (c *Clock) canRepeat(r *trace.Repeat) bool {
-	l := c.quickLoop
-	if l == nil || !c.nest.InLoop() || !l.parallel || l.iterations == 0 || c.detail != timesOnly {
+	if !c.nest.InLoop() || c.detail != timesOnly || c.scenario.Procs > 0 || c.scenario.TaskCost > 0 {
+		return false
+	}
+	if l := &c.loops[len(c.loops)-1]; !l.parallel || l.iterations == 0 {
 		return false
 	}
 	for i := range r.Body {
 		column := &r.Body[i]
 		switch {
-		case column.Hints[0] != 0 || column.Kind == trace.Copy || column.Kind == trace.Clear:
+		case (column.IsAccess() || column.Kind == trace.Use) && len(c.drops[column.A]) > 0,
+			column.Kind == trace.Copy || column.Kind == trace.Clear:
 			return false
 		case column.Kind == trace.Define && !isAccumulator(r.Body, i):
 			return false
 		}
 	}
 	independent, sharesReads, _ := r.Independent()
-	return independent && (!sharesReads || c.scenario.Model == trace.Exact)
+	return independent && c.memory.Holds(r.Body) && (!sharesReads || c.scenario.Model == trace.Exact)
 }
 
 // isAccumulator holds for a Define that directly follows the only other step on its slot, a Use.
@@ -46,9 +50,10 @@ func (c *Clock) repeat(r *trace.Repeat) bool {
 	}
 	c.work(r.Iter.Ticks)
 	c.Iterate()
-	l, times := c.quickLoop, c.times[:r.Count]
-	for i := range times {
-		times[i] = c.now.time
+	l, times := &c.loops[len(c.loops)-1], c.times[:r.Count]
+	times[0] = c.now.time
+	for filled := 1; filled < len(times); {
+		filled += copy(times[filled:], times[:filled])
 	}
 	var body, owed Tick // owed has yet to be added to the times
 	for i := range r.Body {
@@ -70,12 +75,22 @@ func (c *Clock) repeat(r *trace.Repeat) bool {
 		owed = 0
 	}
 	more, whole := uint64(r.Count-1), body+r.Iter.Ticks
-	l.finish.time = max(l.finish.time, slices.Max(times[:more])+owed+r.Iter.Ticks)
+	l.finish.time = max(l.finish.time, latest(times[:more])+owed+r.Iter.Ticks)
 	l.own.longest, l.own.atIteration = max(l.own.longest, whole), l.own.atIteration+more*whole
 	l.iterations, c.stamp = l.iterations+more, c.stamp+more
 	l.iterationStamp = c.stamp
 	c.now.time, c.sequential = times[more]+owed, c.sequential+more*whole+body
 	return true
+}
+
+func latest(times []Tick) Tick {
+	var some [4]Tick
+	if x86.HasVectors && len(times) > 16 {
+		sixteens := (len(times) - 1) / 16
+		latestOfSixteens(&times[0], sixteens, &some)
+		times = times[16*sixteens:]
+	}
+	return max(slices.Max(some[:]), slices.Max(times))
 }
 
 // accumulate passes a register from each iteration to the next. The times stay those of the Use.
@@ -90,7 +105,11 @@ func (c *Clock) accumulate(use *trace.Column, times []Tick, ticks, untilDefined 
 }
 
 func (c *Clock) accessAll(column *trace.Column, times []Tick, ticks Tick) {
-	for lane := range c.memory.Lanes(column, len(times)) {
+	done := 0
+	if cells, step := c.memory.Quads(column, len(times)); x86.HasVectors && step != 0 {
+		done = 4 * accessQuads(&cells, step, &times[0], len(times)/4, ticks, uint64(column.Tag), c.earlierReads, column.Kind == trace.Write)
+	}
+	for lane := range c.memory.Lanes(column, done, len(times)) {
 		for ; lane.First < lane.End; lane.Advance() {
 			if column.Kind == trace.Read {
 				readLane(&lane, times[:lane.End], ticks, uint64(column.Tag), c.earlierReads)

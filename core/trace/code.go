@@ -2,7 +2,6 @@ package trace
 
 import (
 	"errors"
-	"slices"
 	"unsafe"
 
 	"github.com/headroom/headroom/core/machine"
@@ -18,14 +17,11 @@ type Instruction struct {
 	A, B  uint32
 	Kind  Kind
 	Last  bool // of its op
-	// The rest is the sink's own. Quick is the kind that its hot loop goes by.
-	Quick Kind
+	// The rest is the sink's own. Plain says that it can take the instruction as part of a Repeat.
+	Plain bool
 	Tag   uint8
 	Hints [3]uint32
 }
-
-// Slow is the Quick of an instruction that no hot loop takes.
-const Slow = kindCount
 
 // Next gives the following instruction of an op, which this must not be the last of.
 func (in *Instruction) Next() *Instruction {
@@ -39,25 +35,13 @@ type Code struct {
 	program *Program
 	machine *machine.Machine
 	adapt   func(Step, *Instruction) bool
-	repeat  Repeat // kept for its buffer
 }
 
 // NewCode prepares a translation. Adapt sees each step but Work, may change
 // its instruction, and says whether to keep it. Without a machine, work is free.
 func NewCode(p *Program, m *machine.Machine, adapt func(Step, *Instruction) bool) Code {
-	return Code{first: slices.Repeat([]*Instruction{&untranslated}, len(p.Ops)), program: p, machine: m, adapt: adapt}
+	return Code{first: make([]*Instruction, len(p.Ops)), program: p, machine: m, adapt: adapt}
 }
-
-// First gives an event's first instruction. For an op that has not been
-// translated, that is one which no hot loop takes.
-func (c *Code) First(e Event) *Instruction {
-	if op := uint(e.Op()); op < uint(len(c.first)) {
-		return c.first[op]
-	}
-	return &untranslated
-}
-
-var untranslated = Instruction{Quick: Slow}
 
 func (c *Code) translate(op uint32) (*Instruction, error) {
 	if op == 0 || int(op) >= len(c.first) {
@@ -72,7 +56,7 @@ func (c *Code) translate(op uint32) (*Instruction, error) {
 			}
 			continue
 		}
-		code = append(code, Instruction{Ticks: ticks, Kind: step.Kind, Quick: Slow, A: step.A, B: step.B})
+		code = append(code, Instruction{Ticks: ticks, Kind: step.Kind, A: step.A, B: step.B})
 		if c.adapt(step, &code[len(code)-1]) {
 			ticks = 0
 		} else {
@@ -80,46 +64,43 @@ func (c *Code) translate(op uint32) (*Instruction, error) {
 		}
 	}
 	if ticks > 0 || len(code) == 0 {
-		code = append(code, Instruction{Kind: Work, Quick: Work, Ticks: ticks})
+		code = append(code, Instruction{Kind: Work, Plain: true, Ticks: ticks})
 	}
 	code[len(code)-1].Last = true
 	c.first[op] = &code[0]
 	return &code[0], nil
 }
 
-// A HotLoop carries out instructions from the given one of events[at] on, for
-// as long as they are common ones. It returns the one that it stopped before,
-// or len(events).
-//
-// Go keeps values in registers only in a function that calls nothing, which
-// is why sinks have one of these beside their general step.
-type HotLoop func(events []Event, at int, in *Instruction) (int, *Instruction)
+// A StepFunc carries out one instruction of an event.
+type StepFunc func(in *Instruction, payload uint64) error
 
-func (c *Code) runEach(events []Event, i *Interpreter) (err error) {
-	for at := 0; at < len(events); at++ {
-		for in := c.First(events[at]); ; in = in.Next() {
-			if i.Hot != nil && in.Quick != Slow {
-				if at, in = i.Hot(events, at, in); at == len(events) {
-					return nil
-				}
-			}
-			if in == &untranslated {
-				if in, err = c.translate(events[at].Op()); err != nil {
-					return err
-				}
-			}
-			if err := i.Step(in, events[at].Payload()); err != nil {
-				return err
-			}
-			if in.Last {
-				break
-			}
+// translated gives an event's first instruction.
+func (c *Code) translated(e Event) (*Instruction, error) {
+	if op := uint(e.Op()); op < uint(len(c.first)) && c.first[op] != nil {
+		return c.first[op], nil
+	}
+	return c.translate(e.Op())
+}
+
+// finish carries out an instruction and the rest of its op.
+func (step StepFunc) finish(in *Instruction, payload uint64) error {
+	for ; ; in = in.Next() {
+		if err := step(in, payload); err != nil || in.Last {
+			return err
 		}
 	}
-	return nil
 }
 
 // Interpret passes each instruction of each event to step.
-func (c *Code) Interpret(events []Event, step func(in *Instruction, payload uint64) error) error {
-	return c.runEach(events, &Interpreter{Step: step})
+func (c *Code) Interpret(events []Event, step StepFunc) error {
+	for _, event := range events {
+		in, err := c.translated(event)
+		if err == nil {
+			err = step.finish(in, event.Payload())
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

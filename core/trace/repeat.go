@@ -5,9 +5,11 @@ package trace
 // instruction at a time, for all its iterations, at a fraction of the cost of
 // taking it an event at a time. Nothing needs proving: the events are compared.
 
+import "github.com/headroom/headroom/core/x86"
+
 const (
 	maxPeriod  = 48
-	minRepeats = 16
+	minRepeats = 32
 	// MaxRepeats keeps what a sink touches between two instructions in the cache.
 	MaxRepeats = 512
 	// Probes thin out while they find nothing.
@@ -28,39 +30,31 @@ func (c *Column) IsAccess() bool { return c.Kind == Read || c.Kind == Write }
 func (c *Column) At(iteration int) uint64 { return c.Address + uint64(int64(iteration)*c.Stride) }
 
 // A Repeat is Count iterations of the innermost loop, each of which is an Iter and then the Body.
-// The body has only instructions that the sink's hot loop takes.
+// The body has only Plain instructions.
 type Repeat struct {
 	Iter  *Instruction
 	Body  []Column
 	Count int
 }
 
-// An Interpreter is how a sink carries out its Code. Hot and Repeat may be nil.
-type Interpreter struct {
-	Step func(in *Instruction, payload uint64) error
-	Hot  HotLoop
-	// Repeat carries out all of a Repeat, or declines to.
-	Repeat func(*Repeat) bool
-}
-
 // Run carries out the events.
-func (c *Code) Run(events []Event, i *Interpreter) error {
-	for probe, gap := minProbeGap, minProbeGap; i.Repeat != nil && probe < len(events); {
+func (e *Engine) Run(events []Event) error {
+	for probe, gap := minProbeGap, minProbeGap; probe < len(events); {
 		start, end, period := stretchAround(events, probe)
 		if period == 0 || end-start < minRepeats*period {
 			probe, gap = max(probe, end)+gap, min(2*gap, maxProbeGap)
 			continue
 		}
 		// The first period runs as usual, which translates its ops.
-		if err := c.runEach(events[:start+period], i); err != nil {
+		if err := e.runEach(events[:start+period]); err != nil {
 			return err
 		}
-		if err := c.runStretch(events[start+period:end], period, i); err != nil {
+		if err := e.runStretch(events[start+period:end], period); err != nil {
 			return err
 		}
 		events, probe, gap = events[end:], period+minRepeats, minProbeGap
 	}
-	return c.runEach(events, i)
+	return e.runEach(events)
 }
 
 // stretchAround finds the longest stretch through an event in which each event
@@ -87,11 +81,8 @@ func stretchAround(events []Event, probe int) (start, end, period int) {
 
 // evenFor counts the leading places at which the second event lies midway between the first and the third.
 func evenFor(first, second, third []Event) (length int) {
-	for ; length+4 <= len(third); length += 4 {
-		a, b, c := (*[4]Event)(first[length:]), (*[4]Event)(second[length:]), (*[4]Event)(third[length:])
-		if (a[0]+c[0]-2*b[0])|(a[1]+c[1]-2*b[1])|(a[2]+c[2]-2*b[2])|(a[3]+c[3]-2*b[3]) != 0 {
-			break
-		}
+	if x86.HasVectors && len(third) >= 8 {
+		length = 8 * evenBlocks(&first[0], &second[0], &third[0], len(third)/8)
 	}
 	for length < len(third) && first[length]+third[length] == 2*second[length] {
 		length++
@@ -99,48 +90,52 @@ func evenFor(first, second, third []Event) (length int) {
 	return length
 }
 
-func (c *Code) runStretch(events []Event, period int, i *Interpreter) error {
-	first := c.findIter(events[:period])
-	if first < 0 {
-		return c.runEach(events, i)
+func (e *Engine) runStretch(events []Event, period int) error {
+	first := 0
+	for _, part := range e.parts {
+		if first = part.findIter(events[:period]); first < 0 {
+			return e.runEach(events)
+		}
 	}
-	if err := c.runEach(events[:first], i); err != nil {
+	if err := e.runEach(events[:first]); err != nil {
 		return err
 	}
 	events = events[first:]
-	in, r := c.First(events[0]), &c.repeat
-	for ; in.Kind != Iter; in = in.Next() {
-		if err := i.Step(in, events[0].Payload()); err != nil {
-			return err
+	for _, part := range e.parts {
+		for in := part.Code.first[events[0].Op()]; in != part.repeat.Iter; in = in.Next() {
+			if err := part.Step(in, events[0].Payload()); err != nil {
+				return err
+			}
 		}
 	}
-	for r.Iter = in; len(events) > minRepeats/2*period; events = events[r.Count*period:] {
-		r.Count = min((len(events)-1)/period, MaxRepeats)
-		if c.describe(r, events, period); !i.Repeat(r) {
+	for len(events) > minRepeats/4*period {
+		count := min((len(events)-1)/period, MaxRepeats)
+		if !e.parts[0].takes(events, period, count) {
 			break
 		}
+		for _, part := range e.parts[1:] {
+			part.takes(events, period, count)
+		}
+		events = events[count*period:]
 	}
-	for last := false; !last; {
-		if err := i.Step(in, events[0].Payload()); err != nil {
+	for _, part := range e.parts {
+		if err := part.Step.finish(part.repeat.Iter, events[0].Payload()); err != nil {
 			return err
 		}
-		if last = in.Last; !last {
-			in = in.Next()
-		}
 	}
-	return c.runEach(events[1:], i)
+	return e.runEach(events[1:])
 }
 
 // findIter gives the event that has a period's one Iter, or -1 if the period is not a plain iteration.
-func (c *Code) findIter(period []Event) int {
+func (p *Part) findIter(period []Event) int {
 	found := -1
 	for j, event := range period {
-		for in := c.First(event); ; in = in.Next() {
+		for in := p.Code.first[event.Op()]; ; in = in.Next() {
 			switch {
-			case in.Quick == Slow || in.Kind == Iter && found >= 0:
+			case !in.Plain || in.Kind == Iter && found >= 0:
 				return -1
 			case in.Kind == Iter:
-				found = j
+				found, p.repeat.Iter = j, in
 			}
 			if in.Last {
 				break
@@ -150,18 +145,19 @@ func (c *Code) findIter(period []Event) int {
 	return found
 }
 
-// describe lists the instructions from the Iter of the first event round to that of the next period.
-func (c *Code) describe(r *Repeat, events []Event, period int) {
-	r.Body = r.Body[:0]
+// takes offers the sink the instructions from the Iter of the first event round to that of the next period.
+func (p *Part) takes(events []Event, period, count int) bool {
+	r := &p.repeat
+	r.Body, r.Count = r.Body[:0], count
 	for j, in := 0, r.Iter; ; {
 		if in.Last {
 			j++
-			in = c.First(events[j])
+			in = p.Code.first[events[j].Op()]
 		} else {
 			in = in.Next()
 		}
 		if in == r.Iter {
-			return
+			return p.Repeat(r)
 		}
 		address := events[j].Payload()
 		r.Body = append(r.Body, Column{in, address, int64(events[j+period].Payload() - address)})
