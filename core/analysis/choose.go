@@ -25,7 +25,8 @@ func (s *Subject) chooseLoops(ctx context.Context, scenarios []*sim.Scenario) er
 	if err != nil {
 		return err
 	}
-	depthOf, levels := levelsOf(counts, s.Program)
+	choice := NewChoice(counts, s.Program)
+	levels := choice.Levels
 	var trials []sim.Scenario
 	for _, scenario := range scenarios {
 		for _, level := range levels {
@@ -41,21 +42,41 @@ func (s *Subject) chooseLoops(ctx context.Context, scenarios []*sim.Scenario) er
 		return err
 	}
 	for i, scenario := range scenarios {
-		gain := func(c *census.Context) float64 {
-			depth, tried := depthOf[c.Loop]
-			ticks := counts.Loops[c.Loop].Ticks
-			if !tried || ticks == 0 {
-				return 0
-			}
-			return float64(c.Ticks) * (1 - float64(results[i*len(levels)+depth].Loops[c.Loop].Parallel)/float64(ticks))
-		}
-		scenario.Only = make([]bool, len(s.Program.Loops))
-		_, chosen := bestAmong(counts.Tree.Children, gain)
-		for _, loop := range chosen {
-			scenario.Only[loop] = true
-		}
+		scenario.Only = choice.Best(func(loop uint32, level int) float64 {
+			return 1 - float64(results[i*len(levels)+level].Loops[loop].Parallel)/float64(counts.Loops[loop].Ticks)
+		})
 	}
 	return nil
+}
+
+// A Choice is among the loops of a run.
+type Choice struct {
+	// Levels say, by loop, which run in parallel in each trial.
+	Levels  [][]bool
+	counts  *census.Census
+	depthOf map[uint32]int
+}
+
+// NewChoice lists the trials that a run needs.
+func NewChoice(counts *census.Census, p *trace.Program) *Choice {
+	depthOf, levels := levelsOf(counts, p)
+	return &Choice{levels, counts, depthOf}
+}
+
+// Best picks loops, given what each saved in the trial of its level, as a share of its ticks.
+func (choice *Choice) Best(saved func(loop uint32, level int) float64) []bool {
+	_, chosen := bestAmong(choice.counts.Tree.Children, func(c *census.Context) float64 {
+		depth, tried := choice.depthOf[c.Loop]
+		if !tried || choice.counts.Loops[c.Loop].Ticks == 0 {
+			return 0
+		}
+		return float64(c.Ticks) * saved(c.Loop, depth)
+	})
+	only := make([]bool, len(choice.counts.Loops))
+	for _, loop := range chosen {
+		only[loop] = true
+	}
+	return only
 }
 
 // Census counts the run's loops, with a pass of its own only if no profile has.

@@ -42,17 +42,24 @@ type Machine struct {
 	// Megahertz is the clock rate, or 0 if the machine has none.
 	Megahertz float64
 	Units     []Unit
+	// Clusters is nil unless the machine is hierarchical.
+	Clusters *Clusters
+	Network  Network
 }
 
 type description struct {
 	Format    int               `toml:"format"`
 	Name      string            `toml:"name"`
 	Summary   string            `toml:"summary"`
-	WordBytes uint64            `toml:"word_bytes"`
+	WordBytes *uint64           `toml:"word_bytes"`
 	Latency   map[string]uint64 `toml:"latency"`
 	Assumed   []string          `toml:"assumed"`
 	Megahertz float64           `toml:"megahertz"`
 	Units     []unitDescription `toml:"unit"`
+
+	Like    string              `toml:"like"`
+	Cluster *clusterDescription `toml:"cluster"`
+	Network *networkDescription `toml:"network"`
 }
 
 // Names lists the built-in machines.
@@ -81,24 +88,28 @@ func Open(nameOrFile string) (*Machine, error) {
 
 // Parse reads a description; source names it in errors.
 func Parse(source string, text []byte) (*Machine, error) {
-	d := description{Format: formatVersion, Name: source, WordBytes: 8}
+	d := description{Format: formatVersion, Name: source}
 	decoder := toml.NewDecoder(spell.Reader(bytes.NewReader(text))).DisallowUnknownFields()
 	if err := decoder.Decode(&d); err != nil {
 		return nil, positioned(source, err)
 	}
-	if d.Latency == nil && d.Units == nil && d.Summary == "" {
+	if err := d.inherit(); err != nil {
+		return nil, fmt.Errorf("%s: %w", source, err)
+	}
+	if d.Latency == nil && d.Units == nil && d.Summary == "" && d.Cluster == nil && d.Network == nil {
 		return nil, fmt.Errorf("%s describes no machine; add a [latency] table, with lines such as load = 2", source)
 	}
 	if d.Format != formatVersion {
 		return nil, fmt.Errorf("%s: format %d is not the one this headroom reads (%d); upgrade headroom", source, d.Format, formatVersion)
 	}
-	if d.WordBytes == 0 || d.WordBytes > 4096 {
+	wordBytes := valueOr(d.WordBytes, 8)
+	if wordBytes == 0 || wordBytes > 4096 {
 		return nil, fmt.Errorf("%s: word_bytes must be between 1 and 4096", source)
 	}
 	if !(d.Megahertz >= 0 && d.Megahertz <= maxMegahertz) {
 		return nil, fmt.Errorf("%s: megahertz must be between 0 and %d", source, maxMegahertz)
 	}
-	m := &Machine{Name: d.Name, Summary: d.Summary, WordBytes: d.WordBytes, Megahertz: d.Megahertz}
+	m := &Machine{Name: d.Name, Summary: d.Summary, WordBytes: wordBytes, Megahertz: d.Megahertz}
 	for class := range m.Latency {
 		m.Latency[class] = 1
 	}
@@ -119,6 +130,9 @@ func Parse(source string, text []byte) (*Machine, error) {
 	if m.Units, err = readUnits(d.Units); err != nil {
 		return nil, fmt.Errorf("%s: %w", source, err)
 	}
+	if err := m.readClusters(d.Cluster, d.Network); err != nil {
+		return nil, fmt.Errorf("%s: %w", source, err)
+	}
 	return m, nil
 }
 
@@ -128,7 +142,7 @@ func positioned(source string, err error) error {
 		line, _ := first.Position()
 		key := strings.Join(first.Key(), ".")
 		known := []string{"format", "name", "summary", "word_bytes", "latency", "assumed", "megahertz", "unit", "unit.name", "unit.count", "unit.classes", "unit.busy"}
-		return fmt.Errorf("%s:%d: unknown key %q%s", source, line, key, spell.Hint(key, known))
+		return fmt.Errorf("%s:%d: unknown key %q%s", source, line, key, spell.Hint(key, append(known, clusterKeys...)))
 	}
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := syntax.Position()

@@ -1,0 +1,215 @@
+package machine
+
+// This file describes the hierarchical machine of Nicolau 1989, section 3:
+// clusters of synchronous processors, and the network that joins them.
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/headroom/headroom/core/spell"
+)
+
+// The limits of a hierarchical machine.
+const (
+	MaxClusters    = 4096
+	MaxClusterSize = 1 << 16
+	maxPartitions  = 64
+	maxBanks       = 4096
+	maxSlack       = 256
+)
+
+// The topologies.
+const (
+	Hypercube = "hypercube"
+	Mesh      = "mesh"
+	Full      = "full"
+)
+
+// What a cluster does when an access finds its bank busy.
+const (
+	// Freeze stops all its processors until the bank is free.
+	Freeze = "freeze"
+	// Mask schedules every load Slack cycles early, and freezes only for a longer delay.
+	Mask = "mask"
+)
+
+// Clusters are the synchronous parts of a hierarchical machine. A count of banks is for one cluster, and 0 means that they never conflict.
+type Clusters struct {
+	Count int `toml:"count" json:"count"`
+	// Processors is how many operations a cluster issues in a cycle.
+	Processors int `toml:"processors" json:"processors"`
+	// Partitions is the most parts, each with its own control, that a cluster can split into.
+	Partitions int `toml:"partitions" json:"partitions"`
+	// Each of the RegisterBanks takes one result in a cycle.
+	RegisterBanks int `toml:"register_banks" json:"register_banks"`
+	// MemoryBanks interleave words, and an access holds its bank for BankBusy cycles.
+	MemoryBanks int    `toml:"memory_banks" json:"memory_banks"`
+	BankBusy    int    `toml:"bank_busy" json:"bank_busy"`
+	Conflicts   string `toml:"conflicts" json:"conflicts"`
+	Slack       int    `toml:"slack" json:"slack"`
+}
+
+// A Network joins clusters. A message takes Startup cycles, and Hop more for each link that it crosses.
+type Network struct {
+	Topology string `toml:"topology" json:"topology"`
+	Startup  uint64 `toml:"startup" json:"startup"`
+	Hop      uint64 `toml:"hop" json:"hop"`
+	// Overlap says that messages travel while their receivers compute.
+	Overlap bool `toml:"overlap" json:"overlap"`
+}
+
+// clusterDescription has pointers where the default is not the zero value.
+type clusterDescription struct {
+	Clusters
+	Count      *int `toml:"count"`
+	Partitions *int `toml:"partitions"`
+}
+
+type networkDescription struct {
+	Network
+	Overlap *bool `toml:"overlap"`
+}
+
+var clusterKeys = []string{
+	"like", "cluster", "cluster.count", "cluster.processors", "cluster.partitions", "cluster.register_banks", "cluster.memory_banks", "cluster.bank_busy",
+	"cluster.conflicts", "cluster.slack", "network", "network.topology", "network.startup", "network.hop", "network.overlap",
+}
+
+func valueOr[T int | uint64 | bool](given *T, otherwise T) T {
+	if given == nil {
+		return otherwise
+	}
+	return *given
+}
+
+func (m *Machine) readClusters(c *clusterDescription, n *networkDescription) error {
+	if c == nil && n != nil {
+		return errors.New("a [network] joins clusters; add a [cluster] table, with lines such as count = 8 and processors = 4")
+	} else if c == nil {
+		return nil
+	}
+	n = cmp.Or(n, &networkDescription{})
+	m.Clusters, m.Network = &c.Clusters, n.Network
+	m.Clusters.Count, m.Clusters.Partitions, m.Clusters.Conflicts = valueOr(c.Count, 1), valueOr(c.Partitions, 1), cmp.Or(c.Conflicts, Freeze)
+	m.Network.Topology, m.Network.Overlap = cmp.Or(n.Topology, Full), valueOr(n.Overlap, true)
+	return cmp.Or(m.Clusters.check(), m.Network.check())
+}
+
+func between(key string, value, least, most int) error {
+	if value < least || value > most {
+		return fmt.Errorf("[cluster] needs %s between %d and %d", key, least, most)
+	}
+	return nil
+}
+
+func (c *Clusters) check() error {
+	switch err := cmp.Or(
+		between("count", c.Count, 1, MaxClusters),
+		between("processors", c.Processors, 1, MaxClusterSize),
+		between("partitions", c.Partitions, 1, min(c.Processors, maxPartitions)),
+		between("register_banks", c.RegisterBanks, 0, maxBanks),
+		between("memory_banks", c.MemoryBanks, 0, maxBanks),
+		between("bank_busy", c.BankBusy, 0, maxBusy),
+		between("slack", c.Slack, 0, maxSlack),
+	); {
+	case err != nil:
+		return err
+	case bits.OnesCount(uint(c.Partitions)) != 1:
+		return errors.New("a cluster splits into halves, so partitions must be a power of two")
+	case c.Conflicts != Freeze && c.Conflicts != Mask:
+		return fmt.Errorf("conflicts cannot be %q%s", c.Conflicts, spell.Hint(c.Conflicts, []string{Freeze, Mask}))
+	case (c.MemoryBanks == 0) != (c.BankBusy == 0):
+		return errors.New("memory_banks and bank_busy go together, as in memory_banks = 16 and bank_busy = 4")
+	case c.Conflicts == Mask && c.MemoryBanks == 0:
+		return errors.New(`conflicts = "mask" needs banks to conflict over; add memory_banks and bank_busy`)
+	case (c.Conflicts == Mask) != (c.Slack > 0):
+		return errors.New(`conflicts = "mask" and slack go together; slack is how many cycles early each load is issued, such as 8`)
+	}
+	return nil
+}
+
+func (n *Network) check() error {
+	if topologies := []string{Hypercube, Mesh, Full}; !slices.Contains(topologies, n.Topology) {
+		return fmt.Errorf("there is no topology %q%s", n.Topology, spell.Hint(n.Topology, topologies))
+	}
+	if max(n.Startup, n.Hop) > maxLatency {
+		return fmt.Errorf("[network] startup and hop may be at most %d", maxLatency)
+	}
+	return nil
+}
+
+// Resized gives clusters of another size, with as many banks to a processor.
+func (c Clusters) Resized(count, processors int) Clusters {
+	share := func(banks int) int { return (banks*processors + c.Processors - 1) / c.Processors }
+	c.RegisterBanks, c.MemoryBanks = share(c.RegisterBanks), share(c.MemoryBanks)
+	c.Count, c.Processors = count, processors
+	for c.Partitions > processors {
+		c.Partitions /= 2
+	}
+	return c
+}
+
+// Part gives one of the equal parts of a cluster.
+func (c Clusters) Part(parts int) Clusters {
+	part := c.Resized(1, c.Processors/parts)
+	part.Partitions = 1
+	return part
+}
+
+// IsFree reports whether messages take no time.
+func (n Network) IsFree() bool { return n.Startup == 0 && n.Hop == 0 }
+
+// Hops counts the links between two of so many clusters. A mesh is the smallest square that holds them, filled by rows.
+func (n Network) Hops(clusters, a, b int) int {
+	switch {
+	case a == b:
+		return 0
+	case n.Topology == Hypercube:
+		return bits.OnesCount(uint(a ^ b))
+	case n.Topology == Mesh:
+		side := int(math.Ceil(math.Sqrt(float64(clusters))))
+		across, down := a%side-b%side, a/side-b/side
+		return max(across, -across) + max(down, -down)
+	}
+	return 1
+}
+
+// Latency is how long a message takes between two of so many clusters.
+func (n Network) Latency(clusters, a, b int) uint64 {
+	if a == b {
+		return 0
+	}
+	return n.Startup + n.Hop*uint64(n.Hops(clusters, a, b))
+}
+
+// inherit starts a description from the costs of the built-in machine that it is like.
+func (d *description) inherit() error {
+	if d.Like == "" {
+		return nil
+	}
+	if !slices.Contains(Names(), d.Like) {
+		return fmt.Errorf("like names a built-in machine, and there is no %q%s", d.Like, spell.Hint(d.Like, Names()))
+	}
+	base, err := Open(d.Like)
+	if err != nil {
+		return err
+	}
+	if d.Latency == nil {
+		d.Latency = map[string]uint64{}
+	}
+	for class, name := range classNames {
+		if _, given := d.Latency[name]; given {
+			continue
+		}
+		if d.Latency[name] = base.Latency[class]; slices.Contains(base.Assumed, Class(class)) && !slices.Contains(d.Assumed, name) {
+			d.Assumed = append(d.Assumed, name)
+		}
+	}
+	d.Megahertz, d.WordBytes = cmp.Or(d.Megahertz, base.Megahertz), cmp.Or(d.WordBytes, &base.WordBytes)
+	return nil
+}
