@@ -132,13 +132,18 @@ func (s *Subject) Scenarios(ctx context.Context, questions ...Question) ([]sim.S
 	return scenarios, s.countTrips(ctx, scenarios)
 }
 
+// TripCounter is the cheapest scenario whose result has the Trips of some parallel loops.
+func (s *Subject) TripCounter(only []bool) sim.Scenario {
+	return sim.Scenario{Machine: s.Machine, Model: trace.Larus1990, Strategy: sim.Doacross, Only: only, Procs: 1}
+}
+
 // countTrips makes the first pass that block assignment needs.
 func (s *Subject) countTrips(ctx context.Context, scenarios []sim.Scenario) error {
 	var counting []sim.Scenario
 	var blocked []*sim.Scenario
 	for i, scenario := range scenarios {
 		if scenario.Procs > 0 && scenario.Assign == sim.Block {
-			counting = append(counting, sim.Scenario{Machine: s.Machine, Model: trace.Larus1990, Strategy: sim.Doacross, Only: scenario.Only, Procs: 1})
+			counting = append(counting, s.TripCounter(scenario.Only))
 			blocked = append(blocked, &scenarios[i])
 		}
 	}

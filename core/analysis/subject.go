@@ -114,6 +114,11 @@ const (
 	clocksPerPass = 16
 )
 
+// ClocksPerPass is how many clocks may follow together a run with so many pieces of memory.
+func ClocksPerPass(pieces int) int {
+	return min(max(passBytes/(max(pieces, 1)*widestCell), 1), clocksPerPass)
+}
+
 // Time runs a clock for each timing, in as few passes as memory allows. The
 // first pass also feeds the other sinks.
 func (s *Subject) Time(ctx context.Context, timings []Timing, others ...trace.Sink) ([]sim.Result, error) {
@@ -124,7 +129,7 @@ func (s *Subject) Time(ctx context.Context, timings []Timing, others ...trace.Si
 	for len(timings) > 0 {
 		count := 1
 		if s.pieces > 0 {
-			count = min(max(passBytes/(s.pieces*widestCell), 1), clocksPerPass, len(timings))
+			count = min(ClocksPerPass(s.pieces), len(timings))
 		}
 		more, err := s.timeTogether(ctx, timings[:count], others)
 		if err != nil {

@@ -63,7 +63,7 @@ func (p *processors) next(finished moment) moment {
 	k := p.iteration
 	p.iteration++
 	switch {
-	case p.assign == Block && (k == 0 || !p.startsBlock(k)):
+	case p.assign == Block && (k == 0 || !StartsBlock(k, p.trips, p.count)):
 		return finished
 	case p.assign == Block:
 		return p.start
@@ -77,11 +77,12 @@ func (p *processors) next(finished moment) moment {
 	return p.nextFree(finished)
 }
 
-func (p *processors) startsBlock(k uint64) bool {
-	if k >= p.trips { // the failing test stays with the last trip
+// StartsBlock reports whether iteration k is the first of a processor's run.
+func StartsBlock(k, trips, procs uint64) bool {
+	if k >= trips { // the failing test stays with the last trip
 		return false
 	}
-	short, longRuns := p.trips/p.count, p.trips%p.count
+	short, longRuns := trips/procs, trips%procs
 	if inLongRuns := longRuns * (short + 1); k >= inLongRuns {
 		return (k-inLongRuns)%short == 0
 	}

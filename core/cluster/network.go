@@ -1,0 +1,77 @@
+package cluster
+
+// This file carries values between clusters. A value lives where it was last written.
+
+import (
+	"cmp"
+	"slices"
+	"unsafe"
+
+	"github.com/headroom/headroom/core/machine"
+	"github.com/headroom/headroom/core/shadow"
+	"github.com/headroom/headroom/core/sim"
+	"github.com/headroom/headroom/core/trace"
+)
+
+const (
+	copyBytes = unsafe.Sizeof(shadow.Cell{})
+	// messageBytes is how much of a scalar's surroundings a fetch brings.
+	messageBytes = 8
+)
+
+type network struct {
+	machine.Network
+	count int
+	// nearest has, for the clusters that have been asked about, all clusters by their distance.
+	nearest map[int][]uint16
+	// copies has, for each word, the age of the value that was last fetched, and 1 + the cluster that has it. It is nil if messages overlap.
+	copies *shadow.Memory
+}
+
+func (n *network) latency(a, b int) sim.Tick { return n.Latency(n.count, a, b) }
+
+// around lists the clusters, beginning with the given one and its neighbours.
+func (n *network) around(home int) []uint16 {
+	if n.nearest == nil {
+		n.nearest = map[int][]uint16{}
+	}
+	if n.nearest[home] == nil {
+		order := make([]uint16, n.count)
+		for c := range order {
+			order[c] = uint16(c)
+		}
+		slices.SortStableFunc(order, func(a, b uint16) int { return cmp.Compare(n.Hops(n.count, home, int(a)), n.Hops(n.count, home, int(b))) })
+		n.nearest[home] = order
+	}
+	return n.nearest[home]
+}
+
+// receive waits for what other clusters wrote. If messages overlap, a value is
+// sent as it is written. If not, the reader asks for memory when it needs it, and waits for the answer.
+func (r *run) receive(in *trace.Instruction, address uint64) {
+	var written, arrives, farthest sim.Tick
+	r.clock.Inputs(in, address, sim.Mark(r.cluster), func(ready sim.Tick, writer sim.Mark) {
+		latency := r.network.latency(int(writer), r.cluster)
+		written, arrives, farthest = max(written, ready), max(arrives, ready+latency), max(farthest, latency)
+	})
+	if farthest > 0 && in.Kind == trace.Read && r.network.copies != nil && r.network.fetches(address, written, r.cluster) {
+		arrives = max(arrives, r.now+2*farthest)
+	}
+	if arrives > r.now {
+		r.Messages += arrives - max(r.now, written)
+		r.stallUntil(arrives)
+	}
+}
+
+// fetches reports whether a cluster lacks a word's value, and notes that it now has it.
+func (n *network) fetches(address uint64, written sim.Tick, cluster int) bool {
+	last := n.copies.Single(address&^(messageBytes-1), messageBytes)
+	if last == nil {
+		return true
+	}
+	if last.B == uint64(cluster)+1 && last.A>>shadow.TagBits >= written {
+		return false
+	}
+	last.A, last.B = written<<shadow.TagBits|last.A&shadow.TagMask, uint64(cluster)+1
+	return true
+}
