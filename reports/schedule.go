@@ -24,10 +24,11 @@ const (
 	ShowBefore
 	ShowAfter
 	ShowSteps
+	ShowModulo
 )
 
 // SchedulePartNames names the bits of ScheduleParts.
-var SchedulePartNames = []string{"grid", "before", "after", "steps"}
+var SchedulePartNames = []string{"grid", "before", "after", "steps", "modulo"}
 
 const briefScheduledLoops, briefSteps = 12, 40
 
@@ -78,13 +79,16 @@ func (s *Schedule) Document(show ScheduleParts, brief bool) *doc.Document {
 		d.Add(s.loopTable(brief))
 	}
 	chosen := show != 0
+	pipelines := Pipelines(s.LoopsByCycles(), s.Options.Target, show&ShowModulo != 0 || !chosen && (!brief || s.Options.Method == schedule.Modulo), brief)
+	d.Add(pipelines...)
+	d.Add(Patterns(s.LoopsByCycles(), brief)...)
 	switch {
 	case chosen:
 	case !brief:
 		show = ShowGrid | ShowBefore | ShowAfter | ShowSteps
 	case s.ByHand:
 		show = ShowAfter | ShowSteps
-	default:
+	case len(pipelines) == 0:
 		show = ShowGrid
 	}
 	if show&ShowGrid != 0 {
@@ -99,7 +103,9 @@ func (s *Schedule) Document(show ScheduleParts, brief bool) *doc.Document {
 	if show&ShowSteps != 0 {
 		d.Add(doc.NewSection("Transformations", s.steps(brief)...))
 	}
-	if brief && !chosen && !s.ByHand {
+	if brief && !chosen && len(pipelines) > 0 {
+		d.Add(doc.Code("--show modulo,grid").Plain(" shows the dependences, the reservation table and the code."))
+	} else if brief && !chosen && !s.ByHand {
 		d.Add(doc.Code("--show before,after,steps").Plain(" lists the graphs and the transformations."))
 	}
 	return d

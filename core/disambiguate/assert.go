@@ -211,3 +211,6 @@ func readMarker(comment string) (rest string, isMarker bool, err error) {
 	}
 	return "", false, nil
 }
+
+// IsEmpty reports whether the program has no marker.
+func (as *Assertions) IsEmpty() bool { return as == nil || len(as.names) == 0 }

@@ -103,7 +103,7 @@ func (d *describer) tree(t *template, e *vliw.Edge, oldest int) {
 		return
 	}
 	closed := len(e.Closes)
-	if t.inBody[e.To] {
+	if t.Holds(e.To) {
 		closed -= oldest
 	}
 	d.put(-int(e.To.ID), closed, len(e.Copies))

@@ -8,10 +8,10 @@ package perfect
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/headroom/headroom/core/percolate"
 	"github.com/headroom/headroom/core/percolate/guidance"
+	"github.com/headroom/headroom/core/percolate/support"
 	"github.com/headroom/headroom/core/vliw"
 )
 
@@ -19,15 +19,14 @@ import (
 var windows = []int{1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96}
 
 const (
-	// maxEffort bounds the operations that are described for one loop, and so the time.
-	maxEffort = 400_000
+	// effortFactor times the limit on code bounds the operations that are described for one loop, and so the time.
+	effortFactor = 60
 	// A wider window must gain this share to be worth its code, and so many may fail to before the search ends.
 	leastGain, patience = 0.01, 3
 )
 
 // The reasons for leaving a loop as it is.
 var (
-	ErrInnerCycle   = errors.New("it has a cycle inside")
 	ErrReturnsTwice = errors.New("it calls setjmp, whose second return would find the registers renamed")
 	ErrNoPattern    = errors.New("no pattern formed within the budget for code")
 )
@@ -40,6 +39,12 @@ type Pattern struct {
 	Nodes      int `json:"nodes"`
 	Kernel     int `json:"kernel_nodes"`
 	Operations int `json:"operations"`
+	// The kernel takes Cycles for Iterations along its likeliest path.
+	Cycles     int `json:"cycles"`
+	Iterations int `json:"iterations"`
+	// Processors is the most operations in one node, and Registers the most values that the loop keeps between two.
+	Processors int `json:"processors"`
+	Registers  int `json:"registers"`
 
 	log   percolate.Log
 	first *vliw.Node
@@ -50,22 +55,36 @@ type Pattern struct {
 	progress map[*vliw.Edge]int
 }
 
-// Pipeline replaces a loop, as Graph.Body gives it, by Final nodes with at most so many operations.
-func Pipeline(ctx context.Context, p *percolate.Percolator, body []*vliw.Node, rule guidance.Rule, limit int) (*Pattern, error) {
-	t, err := newTemplate(p.Graph, body)
+// Options steer the search for a pattern.
+type Options struct {
+	Rule guidance.Rule
+	// Limit is the most operations that a pattern may have, with its prolog and exits.
+	Limit int
+	// Window, if not 0, is the most iterations that may be in flight.
+	Window int
+	// Goal, if not 0, is the cycles an iteration that no pattern can beat.
+	Goal float64
+}
+
+// Pipeline replaces a loop by Final nodes.
+func Pipeline(ctx context.Context, p *percolate.Percolator, loop *support.Loop, o Options) (*Pattern, error) {
+	t, err := newTemplate(loop)
 	if err != nil {
 		return nil, err
 	}
 	var best *Pattern
-	bestRate, effort, misses := 0.0, maxEffort, 0
+	bestRate, effort, misses := 0.0, effortFactor*o.Limit, 0
 	for _, window := range windows {
-		u := newUnwinder(t, rule, window, p.Log)
-		if !u.run(ctx, limit, &effort) {
+		u := newUnwinder(t, o.Rule, window, p.Log)
+		if o.Window > 0 && window > o.Window || !u.run(ctx, o.Limit, &effort) {
 			break
 		}
-		if rate := u.rate(); rate > bestRate*(1+leastGain) {
+		u.measureKernel()
+		rate, reached := u.rate(), u.Iterations > 0 && float64(u.Cycles) <= o.Goal*float64(u.Iterations)+1e-9
+		if misses++; rate > bestRate*(1+leastGain) || reached && rate >= bestRate {
 			best, bestRate, misses = u.Pattern, rate, 0
-		} else if misses++; misses == patience {
+		}
+		if reached || misses == patience {
 			break
 		}
 	}
@@ -81,70 +100,12 @@ func Pipeline(ctx context.Context, p *percolate.Percolator, body []*vliw.Node, r
 }
 
 func (p *Pattern) install(t *template) {
-	entry := t.preheader.Tree
-	entry.Copies, entry.To = p.entry, p.first
+	entry := t.Entry
+	entry.Copies, entry.To = vliw.Compose(entry.Copies, p.entry), p.first
 	for _, n := range p.nodes {
-		n.Final, n.Loop = true, t.loop
+		n.Final, n.Loop = true, t.Source
 		for _, e := range n.Leaves() {
 			e.Seam = true
 		}
 	}
-	p.Nodes, p.Kernel = len(p.nodes), p.countKernel()
-}
-
-// countKernel counts the nodes that lie on a cycle, by stripping those that nothing leads to or that lead to nothing.
-func (p *Pattern) countKernel() int {
-	kernel := map[*vliw.Node]bool{}
-	for _, n := range p.nodes {
-		kernel[n] = true
-	}
-	for size := -1; size != len(kernel); {
-		size = len(kernel)
-		for _, n := range slices.Concat(p.nodes, reversed(p.nodes)) {
-			if !slices.ContainsFunc(n.Preds, func(e *vliw.Edge) bool { return kernel[e.From] }) ||
-				!slices.ContainsFunc(n.Leaves(), func(e *vliw.Edge) bool { return kernel[e.To] }) {
-				delete(kernel, n)
-			}
-		}
-	}
-	return len(kernel)
-}
-
-func reversed(nodes []*vliw.Node) []*vliw.Node {
-	nodes = slices.Clone(nodes)
-	slices.Reverse(nodes)
-	return nodes
-}
-
-// rate gives the iterations a cycle to expect, to choose among windows. It follows the
-// jumps' probabilities for many cycles, and starts the loop again whenever it ends.
-func (p *Pattern) rate() float64 {
-	const cycles = 1500
-	type way struct {
-		to              int
-		share, progress float64
-	}
-	index, ways := map[*vliw.Node]int{}, make([][]way, len(p.nodes))
-	for i, n := range p.nodes {
-		index[n] = i
-	}
-	for i, n := range p.nodes {
-		for _, e := range n.Leaves() {
-			ways[i] = append(ways[i], way{index[e.To], e.Share(), float64(p.progress[e])}) // a way out has index 0, the first node's
-		}
-	}
-	now, next, iterations := make([]float64, len(ways)), make([]float64, len(ways)), 0.0
-	now[0] = 1
-	for range cycles {
-		clear(next)
-		for i, share := range now {
-			if share > 1e-9 {
-				for _, w := range ways[i] {
-					next[w.to], iterations = next[w.to]+share*w.share, iterations+share*w.share*w.progress
-				}
-			}
-		}
-		now, next = next, now
-	}
-	return (iterations + 1) / cycles
 }

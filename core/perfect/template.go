@@ -5,7 +5,7 @@ package perfect
 import (
 	"slices"
 
-	"github.com/headroom/headroom/core/ir"
+	"github.com/headroom/headroom/core/percolate/support"
 	"github.com/headroom/headroom/core/vliw"
 )
 
@@ -13,38 +13,30 @@ import (
 // leads to one is a frontier: its copies give the body's registers their values, and it
 // closes the loop once for each iteration before its own.
 type template struct {
-	g         *vliw.Graph
-	loop      *ir.Loop
-	body      []*vliw.Node
-	inBody    map[*vliw.Node]bool
-	preheader *vliw.Node
+	*support.Loop
+	g *vliw.Graph
+	// ops are the body's, by Place.
+	ops map[int32]*vliw.Op
+	// proved is how the graph told accesses apart before.
+	proved func(a, b *vliw.Op, acrossSeam bool) bool
 	// written has the body's registers, and live those of them that are needed at a node.
 	written map[vliw.Reg]bool
 	live    map[*vliw.Node][]vliw.Reg
+	// invariants counts the other registers that it reads.
+	invariants int
 }
 
-func newTemplate(g *vliw.Graph, body []*vliw.Node) (*template, error) {
-	head := body[0]
-	if slices.ContainsFunc(body[1:], func(n *vliw.Node) bool { return n.Head }) ||
-		slices.ContainsFunc(head.Preds, func(e *vliw.Edge) bool { return e.Seam && len(e.Closes) == 0 && slices.Contains(body, e.From) }) {
-		return nil, ErrInnerCycle
-	}
+func newTemplate(loop *support.Loop) (*template, error) {
+	g, body := loop.Graph, loop.Nodes
 	if slices.ContainsFunc(body, func(n *vliw.Node) bool { return slices.ContainsFunc(n.Ops, (*vliw.Op).ReturnsTwice) }) {
 		return nil, ErrReturnsTwice
 	}
-	t := &template{g: g, loop: head.Loop, body: body, inBody: map[*vliw.Node]bool{}, written: map[vliw.Reg]bool{}, live: map[*vliw.Node][]vliw.Reg{}}
-	t.preheader = g.NewNode(&vliw.Node{Loop: t.loop.Parent})
-	for _, e := range slices.Clone(head.Preds) {
-		if !e.Repeats(t.loop) {
-			t.preheader.Head = t.preheader.Head || len(e.Closes) > 0
-			e.Link(t.preheader)
-		}
-	}
-	t.preheader.Tree.Link(head)
+	t := &template{Loop: loop, g: g, ops: map[int32]*vliw.Op{}, proved: g.Apart, written: map[vliw.Reg]bool{}, live: map[*vliw.Node][]vliw.Reg{}}
+	g.Apart = t.apart
 	for _, n := range body {
-		t.inBody[n], n.Final = true, true
+		n.Final = true
 		for _, op := range n.Issued() {
-			t.written[op.Dest], op.Place = op.Dest != 0, op.ID
+			t.written[op.Dest], op.Place, t.ops[op.ID] = op.Dest != 0, op.ID, op
 		}
 		for _, e := range n.Leaves() {
 			for _, c := range e.Copies {
@@ -52,16 +44,34 @@ func newTemplate(g *vliw.Graph, body []*vliw.Node) (*template, error) {
 			}
 		}
 	}
+	read := map[vliw.Reg]bool{}
+	for _, n := range body {
+		for _, op := range n.Issued() {
+			for _, arg := range op.Args {
+				if arg.Reg != 0 && !t.written[arg.Reg] {
+					read[arg.Reg] = true
+				}
+			}
+		}
+	}
+	t.invariants = len(read)
 	t.findLive()
 	return t, nil
 }
 
 // release forgets whichever of the body and the patterns is not in use.
 func (t *template) release() {
-	for _, n := range t.body {
+	for _, n := range t.Nodes {
 		n.Final = false
 	}
+	t.g.Apart = t.proved
 	t.g.Recount()
+}
+
+// apart adds what the tests before the loop have shown.
+func (t *template) apart(a, b *vliw.Op, acrossSeam bool) bool {
+	distance := t.iteration(b) - t.iteration(a)
+	return t.proved(a, b, acrossSeam) || !a.Vague && !b.Vague && max(distance, -distance) < t.Separated(t.ops[a.Place], t.ops[b.Place])
 }
 
 func (t *template) findLive() {
@@ -99,11 +109,11 @@ func (t *template) findLive() {
 // start gives the frontier of the first iteration, and the copies that must come before it.
 func (t *template) start() (frontier *vliw.Edge, entry []vliw.Copy) {
 	frontier = t.g.NewNode(nil).Tree
-	for _, r := range t.live[t.body[0]] {
+	for _, r := range t.live[t.Nodes[0]] {
 		own := t.g.Like(r)
 		entry, frontier.Copies = append(entry, vliw.Copy{Dest: own, Source: r.Use()}), append(frontier.Copies, vliw.Copy{Dest: r, Source: own.Use()})
 	}
-	frontier.Link(t.body[0])
+	frontier.Link(t.Nodes[0])
 	return frontier, entry
 }
 
@@ -112,8 +122,8 @@ func (t *template) unwind(frontier *vliw.Edge) *vliw.Node {
 	g, closed := t.g, frontier.Closes
 	values := &vliw.Edge{Copies: frontier.Copies}
 	n := g.NewNode(frontier.To)
-	trips := make([]int32, t.loop.Depth)
-	trips[t.loop.Depth-1] = int32(len(closed))
+	trips := make([]int32, t.Source.Depth)
+	trips[t.Source.Depth-1] = int32(len(closed))
 	adopt := func(op *vliw.Op) {
 		for i, arg := range op.Args {
 			op.Args[i] = values.Before(arg)
@@ -137,7 +147,7 @@ func (t *template) unwind(frontier *vliw.Edge) *vliw.Node {
 		}
 		copies := vliw.Compose(vliw.Compose(values.Copies, results), e.Copies)
 		g.SetCopies(e, slices.DeleteFunc(slices.Clone(copies), func(c vliw.Copy) bool { return !slices.Contains(t.live[e.To], c.Dest) }))
-		if t.inBody[e.To] {
+		if t.Holds(e.To) {
 			e.Closes = slices.Concat(closed, e.Closes)
 		}
 	}
@@ -147,4 +157,4 @@ func (t *template) unwind(frontier *vliw.Edge) *vliw.Node {
 }
 
 // iteration gives the number of an unwound operation's iteration.
-func (t *template) iteration(op *vliw.Op) int { return int(op.Trips[t.loop.Depth-1]) }
+func (t *template) iteration(op *vliw.Op) int { return int(op.Trips[t.Source.Depth-1]) }

@@ -93,9 +93,10 @@ func (u *unwinder) advance(o opening) (open []opening) {
 	n := e.To
 	u.seen[key], u.nodes = state{n, slices.Clone(u.inputs)}, append(u.nodes, n)
 	// A jump may pass two iterations' worth of operations, which keeps the code after each exit short.
-	u.compactor.Budget.Size = u.g.Size + 2*len(u.body)
+	u.compactor.Budget.Size = u.g.Size + 2*len(u.Loop.Nodes)
 	u.compactor.Turn()
 	u.compactor.Fill(n, o.flight)
+	u.Registers = max(u.Registers, len(u.inputs)+u.invariants)
 	u.Operations += max(len(n.Issued()), 1)
 	next := o.flight.Next(u.g.Target, nil) // tidy takes the leaves' copies further down
 	for _, leaf := range n.Leaves() {
@@ -109,7 +110,7 @@ func (u *unwinder) oldest(e *vliw.Edge) int {
 	switch n := e.To; {
 	case e.Jump != nil:
 		return u.iteration(e.Jump)
-	case u.inBody[n]:
+	case u.Holds(n):
 		return len(e.Closes)
 	case n.IsRoot():
 		return math.MaxInt
@@ -136,7 +137,7 @@ func (u *unwinder) extend(top *vliw.Edge, end int) {
 		e, share := fronts[best].leaf, fronts[best].share
 		fronts = slices.Delete(fronts, best, best+1)
 		for ; e.Jump == nil && room > 0; e, room = e.To.Tree, room-1 {
-			if u.inBody[e.To] && len(e.Closes) < end {
+			if u.Holds(e.To) && len(e.Closes) < end {
 				u.unwind(e)
 			} else if e.To.IsRoot() {
 				break

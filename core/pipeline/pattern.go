@@ -21,6 +21,17 @@ func (p *Pattern) Time(op, iteration int) int {
 	return p.Times[row][op] + (iteration-row)/p.Iterations*p.Cycles
 }
 
+// Unwound gives the times of the first iterations.
+func (p *Pattern) Unwound(iterations int) [][]int {
+	times := make([][]int, iterations)
+	for i := range times {
+		for op := range p.Times[0] {
+			times[i] = append(times[i], p.Time(op, i))
+		}
+	}
+	return times
+}
+
 func modulo(n, m int) int { return (n%m + m) % m }
 
 // patternOf cuts the times of an unwound body into rows, and makes the first 0.

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/headroom/headroom/core/disambiguate"
+	"github.com/headroom/headroom/core/ir"
 	"github.com/headroom/headroom/core/percolate/support"
 	"github.com/headroom/headroom/core/vliw"
 )
@@ -26,7 +27,10 @@ type Options struct {
 	Whole    bool
 	Interval int
 	// Written, if not nil, is the schedule to check and use.
-	Written *Written
+	Written     *Written
+	Restriction Restriction
+	// Tested, if not nil, says whether a store and another access, which may meet, deserve a run-time test.
+	Tested func(store, other *ir.Value) bool
 }
 
 // An Operation is a step of the body as it was scheduled.
@@ -51,6 +55,8 @@ type Report struct {
 	Attempts []Attempt `json:"attempts,omitempty"`
 	Pattern  *Pattern  `json:"pattern,omitempty"`
 	Sizes    Sizes     `json:"sizes,omitzero"`
+	// Tests counts the run-time tests before the loop. If one fails, a copy that is not pipelined runs.
+	Tests int `json:"tests,omitempty"`
 
 	CyclesPerIteration float64 `json:"cycles_per_iteration,omitempty"`
 	LowerBound         float64 `json:"lower_bound,omitempty"`
@@ -87,6 +93,15 @@ func Replace(g *vliw.Graph, nodes []*vliw.Node, o Options) *Report {
 	return r
 }
 
+// Bound gives a loop's tightest limit, or nil, and the flops of an iteration. It prepares the loop, and schedules nothing.
+func Bound(g *vliw.Graph, nodes []*vliw.Node, o Options) (*Limit, float64) {
+	var r Report
+	if _, reason := r.prepare(g, nodes, o); reason != "" {
+		return nil, 0
+	}
+	return &r.Limits[0], r.Flops
+}
+
 func (r *Report) prepare(g *vliw.Graph, nodes []*vliw.Node, o Options) (b *body, reason string) {
 	tooLarge := fmt.Sprintf("it has more than %d operations", MaxOperations)
 	if reason = obstacle(nodes); reason != "" {
@@ -99,6 +114,11 @@ func (r *Report) prepare(g *vliw.Graph, nodes []*vliw.Node, o Options) (b *body,
 		return nil, "a goto makes a second cycle in it"
 	}
 	r.Flops, l.AllPaths = flopsPerIteration(l), true
+	if o.Tested != nil {
+		l.ShareExpressions()
+		l.HoistInvariants()
+		r.Tests = l.Separate(max(o.Starts, 1)*depth(l), o.Tested)
+	}
 	l.Prepare()
 	starts, ops := max(o.Starts, 1), l.Ops()
 	if len(ops) > MaxOperations {
@@ -112,7 +132,9 @@ func (r *Report) prepare(g *vliw.Graph, nodes []*vliw.Node, o Options) (b *body,
 	} else if len(l.Exits) == 0 {
 		return nil, "it never ends"
 	}
-	b.findDependences()
+	if b.findDependences(); o.Restriction == Doacross {
+		b.keepOrder()
+	}
 	r.Dependences, r.Limits = b.dependences, b.limits(starts)
 	r.LowerBound = r.Limits[0].Rate.Float()
 	for i, s := range b.steps {
@@ -126,6 +148,21 @@ func (r *Report) prepare(g *vliw.Graph, nodes []*vliw.Node, o Options) (b *body,
 		r.Operations = append(r.Operations, op)
 	}
 	return b, ""
+}
+
+// depth gives the cycles of an iteration's longest chain, which is about the most iterations that can overlap.
+func depth(l *support.Loop) (cycles int) {
+	ready := map[vliw.Reg]int{}
+	for _, op := range l.Ops() {
+		start := 0
+		for _, arg := range op.Args {
+			start = max(start, ready[arg.Reg])
+		}
+		if cycles = max(cycles, start+l.Graph.LatencyOf(op)); op.Dest != 0 {
+			ready[op.Dest] = start + l.Graph.LatencyOf(op)
+		}
+	}
+	return cycles
 }
 
 func flopsPerIteration(l *support.Loop) (flops float64) {
@@ -160,6 +197,8 @@ func (r *Report) choose(b *body, o Options) (pattern *Pattern) {
 		if pattern = m.try(asked, 1); pattern == nil {
 			r.Reasons = []string{fmt.Sprintf(whyNot[m.attempts[0].Outcome], o.Interval)}
 		}
+	case o.Restriction == Vector:
+		pattern = b.vectorized()
 	case o.Whole:
 		pattern = m.whole(bound)
 	default:

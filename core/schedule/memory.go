@@ -18,7 +18,7 @@ const rareShare = 0.1
 // tested gives the pairs to test, or nil if there are none.
 func (s *Subject) tested(ctx context.Context, f *ir.Function, o Options) (func(store, later *ir.Value) bool, error) {
 	switch {
-	case o.Disambiguation == None || o.Disambiguation == Static && s.assertions == nil:
+	case o.Disambiguation == None || o.Disambiguation == Static && s.assertions.IsEmpty():
 		return nil, nil
 	case o.Disambiguation == Static:
 		return s.assertions.Covers, nil
@@ -32,7 +32,11 @@ func (s *Subject) tested(ctx context.Context, f *ir.Function, o Options) (func(s
 			return nil, err
 		}
 	}
+	within := o.Unwind - 1
+	if o.Method == Opt || o.Method == Modulo || o.Method == Perfect {
+		within = pipelineDepth
+	}
 	return func(store, later *ir.Value) bool {
-		return s.observed.Rate(store, later, o.Unwind-1) <= rareShare || s.assertions.Covers(store, later)
+		return s.observed.Rate(store, later, within) <= rareShare || s.assertions.Covers(store, later)
 	}, nil
 }

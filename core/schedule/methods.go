@@ -30,7 +30,7 @@ type Method struct {
 var Methods = []Method{
 	{Name: "list", Summary: "list scheduling, a basic block at a time", WithinBlocks: true},
 	{Name: "percolate", Summary: "Percolation Scheduling, across jumps and the iterations of unwound loops"},
-	{Name: "perfect", Summary: "Perfect Pipelining: unwinding and compaction until a pattern repeats", Loops: pipelinePerfectly},
+	{Name: Perfect, Summary: "Perfect Pipelining: unwinding and compaction until a pattern repeats", Loops: pipelinePerfectly},
 	{Name: Opt, Summary: "OPT: the fastest pattern that the dependences and the machine allow", Loops: pipelineOptimally},
 	{Name: Modulo, Summary: "modulo scheduling, with one iteration in the kernel", Loops: pipelineOptimally},
 }
@@ -83,7 +83,7 @@ func (j *Job) schedule(ctx context.Context) error {
 		}
 	}
 	if !method.WithinBlocks {
-		j.prepareLoops(nil)
+		j.prepareLoops()
 	}
 	var conservative support.Conservative
 	if j.Tested != nil && !method.WithinBlocks {
@@ -119,6 +119,10 @@ func (j *Job) schedule(ctx context.Context) error {
 	return nil
 }
 
+func (j *Job) rule() guidance.Rule {
+	return guidance.Rules[slices.Index(RuleNames(), j.Options.Guidance)]
+}
+
 func (j *Job) budget() guidance.Budget {
 	hottest := 0.0
 	for _, n := range j.Graph.Nodes() {
@@ -130,19 +134,16 @@ func (j *Job) budget() guidance.Budget {
 	return guidance.Budget{Size: growth*j.Graph.Size + (growth-1)*spareOperations, LeastFlow: max(coldShare*hottest, math.SmallestNonzeroFloat64)}
 }
 
-// prepareLoops saves operations in the innermost loops that ran, and then calls more, unless that is nil.
-func (j *Job) prepareLoops(more func(*support.Loop)) {
-	bodies := j.Graph.Bodies()
+// prepareLoops saves operations in the innermost loops that ran.
+func (j *Job) prepareLoops() {
+	bodies, opener := j.Graph.Bodies(), support.NewOpener(j.Graph, j.Analysis)
 	for _, source := range j.Graph.Function.Loops {
 		if body := bodies[source]; body == nil || body[0].Flow == 0 || j.prepared[source] {
 			continue
 		}
-		if loop := support.OpenLoop(j.Graph, bodies[source], j.Analysis); loop != nil {
-			if loop.Prepare(); more != nil {
-				more(loop)
-			}
+		if loop := opener.Open(bodies[source]); loop != nil {
+			loop.Prepare()
 		}
-		j.prepared[source] = true
 	}
 	j.Graph.Sweep()
 }

@@ -66,6 +66,8 @@ type Options struct {
 	Steps int
 	// Watch, if not nil, is called after every core transformation.
 	Watch func(*vliw.Graph)
+
+	restriction pipeline.Restriction
 }
 
 // Completed checks the options, and fills in the defaults.

@@ -20,6 +20,9 @@ const (
 	Modulo = "modulo"
 )
 
+// pipelineDepth is about how many iterations a pipeline overlaps, for judging whether two accesses meet in one.
+const pipelineDepth = 64
+
 func (o Options) checkPipelining() error {
 	switch {
 	case o.Interval != 0 && o.Method != Modulo:
@@ -45,12 +48,14 @@ func pipelineOptimally(ctx context.Context, j *Job) error {
 		if bodies[loop] == nil || ctx.Err() != nil {
 			continue
 		}
-		options := pipeline.Options{Analysis: j.Analysis, Starts: o.Unwind, Whole: o.Method == Modulo, Interval: o.Interval}
+		options := pipeline.Options{Analysis: j.Analysis, Starts: o.Unwind, Whole: o.Method == Modulo, Interval: o.Interval,
+			Restriction: o.restriction, Tested: j.Tested}
 		if loop == written {
 			options.Written = o.Written
 		}
 		own := &j.Loops[loop.Index]
-		switch own.Pipeline = pipeline.Replace(g, bodies[loop], options); {
+		own.Pipeline = pipeline.Replace(g, bodies[loop], options)
+		switch j.Tests += own.Pipeline.Tests; {
 		case own.Pipeline.Pattern != nil:
 			j.note("pipeline", "the loop at line %d, at %s cycles an iteration", own.Line, own.Pipeline.Pattern.Rate)
 		case loop == written:

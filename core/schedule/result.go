@@ -8,7 +8,6 @@ import (
 
 	"github.com/headroom/headroom/core/ir"
 	"github.com/headroom/headroom/core/percolate"
-	"github.com/headroom/headroom/core/perfect"
 	"github.com/headroom/headroom/core/pipeline"
 	"github.com/headroom/headroom/core/vliw"
 	"github.com/headroom/headroom/core/vliw/native"
@@ -47,11 +46,11 @@ type Loop struct {
 	SequentialCycles uint64 `json:"sequential_cycles"`
 	// Flops counts the floating-point operations that the sequential loop did.
 	Flops uint64 `json:"flops"`
-	// Pattern is what Perfect Pipelining made of the loop, and NoPattern says why it made nothing.
-	Pattern   *perfect.Pattern `json:"pattern,omitempty"`
-	NoPattern string           `json:"no_pattern,omitempty"`
+	// Pattern is what Perfect Pipelining made of an innermost loop.
+	Pattern *Pattern `json:"pattern,omitempty"`
 	// Pipeline is what opt or modulo made of an innermost loop.
 	Pipeline *pipeline.Report `json:"pipeline,omitempty"`
+	Rivals   []Rival          `json:"rivals,omitempty"`
 }
 
 // Verified reports whether the function ran, and did what the untouched one does.

@@ -4,6 +4,7 @@ package support
 // prepare it. They leave empty nodes behind, which Sweep removes.
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/headroom/headroom/core/disambiguate"
@@ -31,16 +32,66 @@ type Loop struct {
 	liveOut  map[*vliw.Edge][]vliw.Reg
 	places   map[*vliw.Op]loopPlace
 	setUp    map[loopExpression]vliw.Operand
+	// apart has the iterations within which a test has shown that two accesses do not meet.
+	apart map[[2]*vliw.Op]int
 }
 
 // OpenLoop puts a node before a body from Graph.Bodies, for the code that sets it up. With a nil analysis any two
 // accesses may meet. It gives nil for a body that is too large, or that has a second cycle made with goto.
 func OpenLoop(g *vliw.Graph, body []*vliw.Node, analysis *disambiguate.Analysis) *Loop {
+	return NewOpener(g, analysis).Open(body)
+}
+
+// An Opener opens many loops of one graph, each in a time that does not grow with the graph.
+type Opener struct {
+	graph    *vliw.Graph
+	analysis *disambiguate.Analysis
+	// readers has, for each register, two of the innermost loops that read it, or one loop twice.
+	readers map[vliw.Reg][2]*ir.Loop
+}
+
+// NewOpener serves until something other than preparing its loops changes the graph.
+func NewOpener(g *vliw.Graph, analysis *disambiguate.Analysis) *Opener {
+	o := &Opener{g, analysis, map[vliw.Reg][2]*ir.Loop{}}
+	inBody := map[*vliw.Node]*ir.Loop{}
+	for loop, body := range g.Bodies() {
+		for _, n := range body {
+			inBody[n] = loop
+		}
+	}
+	note := func(read vliw.Operand, loop *ir.Loop) {
+		if two, known := o.readers[read.Reg]; !known {
+			o.readers[read.Reg] = [2]*ir.Loop{loop, loop}
+		} else if two[0] != loop {
+			o.readers[read.Reg] = [2]*ir.Loop{two[0], loop}
+		}
+	}
+	for _, n := range g.Nodes() {
+		for _, op := range n.Issued() {
+			for _, arg := range op.Args {
+				note(arg, inBody[n])
+			}
+		}
+		for _, e := range n.Preds {
+			for _, c := range e.Copies {
+				note(c.Source, inBody[n])
+				if note(c.Source, inBody[e.From]); e.Seam && !e.Repeats(inBody[n]) {
+					note(c.Source, nil)
+				}
+			}
+		}
+	}
+	return o
+}
+
+// Open is OpenLoop.
+func (o *Opener) Open(body []*vliw.Node) *Loop {
+	g, analysis := o.graph, o.analysis
 	if len(body) == 0 || len(body) > MaxLoopNodes {
 		return nil
 	}
 	head := body[0]
-	l := &Loop{Graph: g, Source: head.Loop, Nodes: slices.Clone(body), analysis: analysis, setUp: map[loopExpression]vliw.Operand{}}
+	l := &Loop{Graph: g, Source: head.Loop, Nodes: slices.Clone(body), analysis: analysis, setUp: map[loopExpression]vliw.Operand{}, apart: map[[2]*vliw.Op]int{}}
 	l.number()
 	for i, n := range body {
 		for _, e := range n.Leaves() {
@@ -71,7 +122,7 @@ func OpenLoop(g *vliw.Graph, body []*vliw.Node, analysis *disambiguate.Analysis)
 	}
 	l.Entry = pre.Tree
 	l.Entry.Link(head)
-	l.findLiveOuts()
+	l.findLiveOuts(o.readers)
 	return l
 }
 
@@ -154,35 +205,16 @@ func (l *Loop) carried() (regs []vliw.Reg) {
 // LiveOut lists the loop's registers that are needed when an exit is taken, before its copies.
 func (l *Loop) LiveOut(exit *vliw.Edge) []vliw.Reg { return l.liveOut[exit] }
 
-func (l *Loop) findLiveOuts() {
-	written, candidates := l.Written(), l.carried()
-	note := func(o vliw.Operand) {
-		if written[o.Reg] {
-			candidates = append(candidates, o.Reg)
-		}
+func (l *Loop) findLiveOuts(readers map[vliw.Reg][2]*ir.Loop) {
+	candidates := slices.DeleteFunc(slices.Sorted(maps.Keys(l.Written())), func(r vliw.Reg) bool {
+		two, isRead := readers[r]
+		return r == 0 || !isRead || two == [2]*ir.Loop{l.Source, l.Source}
+	})
+	// An exit that comes straight back in may leave a carried register as it is.
+	if slices.ContainsFunc(l.carried(), func(r vliw.Reg) bool { return !l.setOnEntry(r) }) {
+		candidates = slices.Compact(slices.Sorted(slices.Values(append(candidates, l.carried()...))))
 	}
-	for _, n := range l.Graph.Nodes() {
-		if l.Holds(n) {
-			continue
-		}
-		for _, op := range n.Issued() {
-			for _, arg := range op.Args {
-				note(arg)
-			}
-		}
-		for _, e := range n.Preds {
-			for _, c := range e.Copies {
-				note(c.Source)
-			}
-		}
-		for _, e := range n.Leaves() {
-			for _, c := range e.Copies {
-				note(c.Source)
-			}
-		}
-	}
-	slices.Sort(candidates)
-	candidates, l.liveOut = slices.Compact(candidates), map[*vliw.Edge][]vliw.Reg{}
+	l.liveOut = map[*vliw.Edge][]vliw.Reg{}
 	for _, e := range l.Exits {
 		for _, r := range candidates {
 			if isReadAfter(e, r, map[*vliw.Node]bool{}) {
@@ -190,6 +222,10 @@ func (l *Loop) findLiveOuts() {
 			}
 		}
 	}
+}
+
+func (l *Loop) setOnEntry(r vliw.Reg) bool {
+	return !slices.ContainsFunc(l.Entry.From.Preds, func(e *vliw.Edge) bool { return e.Before(r.Use()).Reg == r })
 }
 
 func isReadAfter(e *vliw.Edge, r vliw.Reg, seen map[*vliw.Node]bool) bool {

@@ -21,6 +21,32 @@ type loopPlace struct {
 
 func (p loopPlace) isStill() bool { return p.regular && p.step.isZero() }
 
+func (l *Loop) locate() {
+	s := l.survey()
+	l.places = map[*vliw.Op]loopPlace{}
+	for op, address := range s.addresses {
+		step, regular := s.stepOf(address)
+		l.places[op] = loopPlace{address, step, regular}
+	}
+}
+
+// accessGroups gathers the accesses whose addresses differ by constants.
+func (l *Loop) accessGroups() (groups [][]*vliw.Op) {
+	for _, op := range l.Ops() {
+		if !op.IsAccess() {
+			continue
+		}
+		at := slices.IndexFunc(groups, func(group []*vliw.Op) bool {
+			return slices.Equal(l.places[group[0]].address.terms, l.places[op].address.terms)
+		})
+		if at < 0 {
+			at, groups = len(groups), append(groups, nil)
+		}
+		groups[at] = append(groups[at], op)
+	}
+	return groups
+}
+
 // gap gives the bytes from a to b within an iteration, and those that each iteration adds if that is a known number.
 func (l *Loop) gap(a, b *vliw.Op) (bytes, stride int64, related, strided bool) {
 	x, y := l.places[a], l.places[b]
@@ -45,6 +71,8 @@ func (l *Loop) overlap(a, b *vliw.Op, distance int) disambiguate.Overlap {
 		} else if l.analysis != nil && (bytes >= a.Bytes || bytes <= -b.Bytes) {
 			return disambiguate.Never
 		}
+	case distance < l.apart[[2]*vliw.Op{a, b}]:
+		return disambiguate.Never
 	case !l.asksAnalysis(a, b):
 	case distance == 0:
 		return l.analysis.Within(a.Source, b.Source)
@@ -60,7 +88,7 @@ func (l *Loop) MayMeet(a, b *vliw.Op) bool { return l.overlap(a, b, 0) != disamb
 // Distance gives the fewest iterations, from 1 up, after which b can touch what a did, or 0 if it never can.
 func (l *Loop) Distance(a, b *vliw.Op) int {
 	const far = 1 << 20 // a nearer dependence than the true one is safe
-	least := 1
+	least := max(l.apart[[2]*vliw.Op{a, b}], 1)
 	if bytes, stride, _, strided := l.gap(a, b); strided && l.analysis != nil {
 		below := b.Bytes
 		if stride < 0 {
@@ -100,12 +128,7 @@ type loopLevel struct {
 
 // ForwardLoads removes each load whose value every path has stored or loaded before, and reports whether there was one.
 func (l *Loop) ForwardLoads() bool {
-	s := l.survey()
-	l.places = map[*vliw.Op]loopPlace{}
-	for op, address := range s.addresses {
-		step, regular := s.stepOf(address)
-		l.places[op] = loopPlace{address, step, regular}
-	}
+	l.locate()
 	var supplies []*loopSupply
 	for _, n := range l.Nodes {
 		if len(n.Ops) > 0 && n.Ops[0].Kind == vliw.Load {

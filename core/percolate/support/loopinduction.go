@@ -14,27 +14,18 @@ import (
 
 // ReduceStrength gives accesses that move together one pointer, from which each has a displacement.
 func (l *Loop) ReduceStrength() {
-	s, g := l.survey(), l.Graph
-	var groups [][]*vliw.Op
-	flow := map[*vliw.Op]float64{}
-	for _, n := range l.Nodes {
-		if len(n.Ops) == 0 || !n.Ops[0].IsAccess() {
-			continue
+	l.locate()
+	g, within := l.Graph, l.writtenWithin()
+	for _, group := range l.accessGroups() {
+		place, flow := l.places[group[0]], 0.0
+		for _, n := range l.Nodes {
+			if len(n.Ops) > 0 && slices.Contains(group, n.Ops[0]) {
+				flow += n.Flow
+			}
 		}
-		op := n.Ops[0]
-		at := slices.IndexFunc(groups, func(group []*vliw.Op) bool { return slices.Equal(s.addresses[group[0]].terms, s.addresses[op].terms) })
-		if at < 0 {
-			at, groups = len(groups), append(groups, nil)
-		}
-		groups[at] = append(groups[at], op)
-		flow[groups[at][0]] += n.Flow
-	}
-	within := l.writtenWithin()
-	for _, group := range groups {
-		address := s.addresses[group[0]]
-		step, regular := s.stepOf(address)
 		// A pointer steps in every iteration, which a rare access does not repay.
-		if !regular || step.isZero() || !l.AllPaths && 2*flow[group[0]] < l.Nodes[0].Flow-l.Entry.From.Flow {
+		address, step := place.address, place.step
+		if !place.regular || step.isZero() || !l.AllPaths && 2*flow < l.Nodes[0].Flow-l.Entry.From.Flow {
 			continue
 		}
 		pointer, origin := address.terms[0].atom.Reg, int64(0)
@@ -50,7 +41,7 @@ func (l *Loop) ReduceStrength() {
 			}
 		}
 		for _, op := range group {
-			op.Args[0], op.Offset = pointer.Use(), s.addresses[op].constant-origin
+			op.Args[0], op.Offset = pointer.Use(), l.places[op].address.constant-origin
 		}
 	}
 	l.sweep()
