@@ -112,8 +112,8 @@ var nicolau = []Program{
 	},
 	{
 		Name: "ambiguity", Group: Examples, Kernel: "figure1",
-		MoreKernels: []string{"figure2", "figure3"},
-		Summary:     "the ambiguous references of the 1989 paper's Figures 1 to 3",
+		MoreKernels: []string{"figure2", "figure3", "figure5"},
+		Summary:     "the ambiguous references of the 1989 paper's Figures 1 to 3, and a function for Figure 5",
 		Argument:    "iterations (default 4000)",
 	},
 	{
@@ -134,4 +134,5 @@ var nicolau = []Program{
 		Summary:     "insertions into a binary search tree, one call for each key",
 		Argument:    "keys (default 2000)",
 	},
+	{Name: "treepairs", Group: Examples, Kernel: "insert_all", Summary: "the same insertions, two at a time with a run-time test", Argument: "keys (default 2000)"},
 }

@@ -55,6 +55,7 @@ var answers = map[string]struct{ atDefault, otherSize, atOtherSize string }{
 	"quantum":       {"52274.5 and 200.0", "1", "1537.0 and 2.0"},
 	"recurrence":    {"114000 in squares", "4", "3 clipped, 14 in squares"},
 	"treeinsert":    {"2000 keys", "1", "1 keys"},
+	"treepairs":     {"2000 keys", "7", "7 keys"},
 }
 
 // The determinant of the Pei matrix is its order plus one.
