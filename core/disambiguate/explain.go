@@ -141,6 +141,8 @@ func (an *Analysis) whyApart(a, b *place, why reason) string {
 	switch name := an.objectsName(a); why {
 	case byConstant:
 		return name + " is constant"
+	case byDescriptor:
+		return "a descriptor is no element of an array"
 	case byPrivacy:
 		return "no other pointer can reach " + name
 	case bySize:
@@ -189,7 +191,9 @@ func (q *question) whyOpen(why reason) string {
 		}
 		return false
 	})
-	list := func(names []string) string { return strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), ", ") }
+	list := func(names []string) string {
+		return strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), ", ")
+	}
 	switch {
 	case wraps:
 		return "the subscript's arithmetic may wrap around"
@@ -217,7 +221,7 @@ func (q *question) needsOverrun() bool {
 		return false
 	}
 	apart := q.distanceIn(q.loop).form()
-	q.sys = q.gather(q.goals, slices.Concat(inside, q.known()), q.factsOf)
+	q.spent, q.sys = 0, q.gather(q.goals, slices.Concat(inside, q.known()), q.factsOf)
 	const near = 64
 	return !q.possible(atLeast(apart, near)) && !q.possible(atMost(apart, -near))
 }

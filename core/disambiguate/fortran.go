@@ -4,6 +4,8 @@ package disambiguate
 // arguments do not overlap what is written, and what descriptors mean.
 
 import (
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,10 +16,19 @@ import (
 const (
 	descriptorType           = "{ ptr, i64, i32, i8, i8, i8, i8"
 	firstStep, dimensionSize = 40, 24
+	dimensionsMember         = 7
 )
 
-// inDescriptor gives the descriptor that a load reads, and the offset there.
+// inDescriptor gives the descriptor that a value is read from, and the offset there.
 func (an *Analysis) inDescriptor(load *ir.Value) (descriptor *ir.Value, offset int64) {
+	if an.fortran && load.Op == "extractvalue" && strings.HasPrefix(load.OperandTypes[0], descriptorType) && load.Operands[0].Op == "load" {
+		var member, dimension, field int64
+		_, _ = fmt.Sscanf(extracted(load), " %d, %d, %d", &member, &dimension, &field) // only the dimensions have all three
+		if offset = member; member == dimensionsMember {
+			offset = firstStep - 16 + dimension*dimensionSize + field*8
+		}
+		return pointerOf(load.Operands[0]).Original(), offset
+	}
 	if !an.fortran || load.Op != "load" {
 		return nil, 0
 	}
@@ -25,10 +36,8 @@ func (an *Analysis) inDescriptor(load *ir.Value) (descriptor *ir.Value, offset i
 	if gep.Op == "getelementptr" && strings.HasPrefix(gep.Detail, descriptorType) {
 		return gep.Operands[0].Original(), an.function.Module.ConstantOffset(gep)
 	}
-	if object := gep.Object(); object.Variable != nil && object.Variable.Node.Node("type").Field("dataLocation") != "" && object.Block == nil {
-		if address := an.number(gep, "ptr").minus(an.number(object, "ptr").form); address.isConstant() {
-			return object, address.constant
-		}
+	if gep.Variable != nil && gep.Variable.Node.Node("type").Field("dataLocation") != "" && gep.Block == nil {
+		return gep, 0
 	}
 	return nil, 0
 }
@@ -40,6 +49,9 @@ func (an *Analysis) isExtent(load *ir.Value) bool {
 
 // sparesDescriptor holds for a store to the elements of an array, none of which is a descriptor that has a name.
 func (an *Analysis) sparesDescriptor(store, load *place) bool {
+	if !an.fortran || store.access.Op != "store" {
+		return false
+	}
 	descriptor, _ := an.inDescriptor(load.access)
 	return descriptor != nil && descriptor.Block == nil && descriptor.Variable != nil && !slices.ContainsFunc(store.objects, func(o *object) bool {
 		owner, offset := an.inDescriptor(o.root)
@@ -64,7 +76,7 @@ func (an *Analysis) applyFortran(o *object) {
 	case name == descriptor && typ.Field("allocated") != "" && an.mayReallocate():
 	case name.Op == ir.OpGlobal:
 		o.descriptor, o.promise = descriptor, byFortran
-	case isPlainArray || !an.mayHaveTargets():
+	case isPlainArray || !an.mayBeTarget(name.Variable.Field("name")):
 		if o.promise = byFortran; name == descriptor {
 			o.descriptor = descriptor
 		}
@@ -80,15 +92,31 @@ func (an *Analysis) mayReallocate() bool {
 	})
 }
 
-// mayHaveTargets reads the source, since the IR does not show which dummies are targets, and those may overlap.
-func (an *Analysis) mayHaveTargets() bool {
+var (
+	continuation = regexp.MustCompile(`&[ \t]*(![^\n]*)?\n(\s*![^\n]*\n)*(\s*&)?|\n([c*!][^\n]*\n)*( {5}[^ 0\n]|\t[1-9])`)
+	identifier   = regexp.MustCompile(`\w+`)
+	includes     = regexp.MustCompile(`(?m)^[ \t]*#?[ \t]*(include|define)\b`)
+)
+
+// mayBeTarget reads the source, since the IR does not show which dummies are targets, and those may overlap.
+func (an *Analysis) mayBeTarget(name string) bool {
 	subprogram, p := an.function.Subprogram, an.program
 	file := subprogram.File()
 	if _, known := p.targets[file]; !known {
-		text := strings.ToLower(strings.Join(strings.Fields(p.source(file)), ""))
-		p.targets[file] = !strings.Contains(text, subprogram.Field("name")) || strings.Contains(text, "target") || strings.Contains(text, "include")
+		text := strings.ToLower(strings.ReplaceAll(p.source(file), "\r", ""))
+		if p.targets[file] = nil; !strings.Contains(text, subprogram.Field("name")) || includes.MatchString(text) {
+			return true
+		}
+		p.targets[file] = map[string]bool{}
+		for statement := range strings.Lines(continuation.ReplaceAllString(text, " ")) {
+			if strings.Contains(strings.ReplaceAll(statement, " ", ""), "target") {
+				for _, word := range identifier.FindAllString(statement, -1) {
+					p.targets[file][word] = true
+				}
+			}
+		}
 	}
-	return p.targets[file]
+	return p.targets[file] == nil || p.targets[file][name]
 }
 
 // bySubscripts turns a difference that is a sum over a descriptor's dimensions into

@@ -132,10 +132,10 @@ func (s *search) clobbers(write *ir.Value) bool {
 	}
 	load := s.load
 	if write.Op != "store" || isOrdered(write) {
-		return !s.isDoVariable(load, write) && slices.ContainsFunc(load.objects, func(o *object) bool { return s.mayChange(write, o, load.access.Type) })
+		return !s.isDoVariable(load.access, write.Block) && slices.ContainsFunc(load.objects, func(o *object) bool { return s.mayChange(write, o, load.access.Type) })
 	}
 	target := s.placeOf(write)
-	if s.apart(target, load.place) != unproved || s.sparesDescriptor(target, load.place) {
+	if s.apart(target, load.place) != unproved {
 		return false
 	}
 	if !slices.Equal(target.objects, load.objects) && !s.isLoadedToo(target, load.place) {
@@ -152,10 +152,10 @@ func (s *search) isLoadedToo(a, b *place) bool {
 		pointerOf(a.objects[0].root).Object() == pointerOf(b.objects[0].root).Object()
 }
 
-// isDoVariable holds for the counter of a Fortran loop around the call, which no callee may change.
-func (s *search) isDoVariable(load *reference, call *ir.Value) bool {
-	for loop := call.Block.Loop; s.fortran && loop != nil; loop = loop.Parent {
-		if c, inMemory := idiom.CounterOf(loop); inMemory && c.Step == 0 && c.Object == pointerOf(load.access) {
+// isDoVariable holds for an access to the counter of a Fortran loop around a block, which no callee may change.
+func (an *Analysis) isDoVariable(access *ir.Value, b *ir.Block) bool {
+	for loop := b.Loop; an.fortran && loop != nil; loop = loop.Parent {
+		if c, inMemory := idiom.CounterOf(loop); inMemory && c.Step == 0 && c.Object == pointerOf(access) {
 			return true
 		}
 	}

@@ -179,6 +179,8 @@ func (an *Analysis) apart(a, b *place) (why reason) {
 	writes := a.access.Op == "store" || b.access.Op == "store"
 	if len(a.objects)*len(b.objects) > maxObjects {
 		return unproved
+	} else if an.sparesDescriptor(a, b) || an.sparesDescriptor(b, a) {
+		return byDescriptor
 	}
 	for _, x := range a.objects {
 		for _, y := range b.objects {

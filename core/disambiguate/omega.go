@@ -18,7 +18,11 @@ const (
 )
 
 // A solver counts down the rows that it may still look at.
-type solver struct{ work int }
+type solver struct {
+	work int
+	// steep says that it gave up for a large coefficient.
+	steep bool
+}
 
 // combine gives m*a + n*b, or nil.
 func combine(m int64, a row, n int64, b row) row {
@@ -218,6 +222,7 @@ func (s *solver) splinters(p problem, x int) bool {
 	}
 	for _, lower := range p.inequalities {
 		if lower[x] > maxSplinters {
+			s.steep = true
 			return true
 		}
 		for gap := int64(0); lower[x] > 0 && gap <= lower[x]-1+floorDiv(-lower[x], steepest); gap++ {

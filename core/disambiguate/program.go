@@ -23,7 +23,8 @@ type Program struct {
 	arguments map[*ir.Value]*interval
 	leaks     map[leakKey]bool
 	effects   map[*ir.Function]effect
-	targets   map[string]bool
+	// targets holds the names that a Fortran file may declare so, or nil if it cannot be told.
+	targets map[string]map[string]bool
 }
 
 // NewProgram lets analyses see all of a program, which proves more of its globals than Analyze can.
@@ -34,7 +35,7 @@ func NewProgram(c *tracer.Compiled) *Program {
 }
 
 func newProgram(modules []*ir.Module) *Program {
-	return &Program{modules: modules, arguments: map[*ir.Value]*interval{}, leaks: map[leakKey]bool{}, effects: map[*ir.Function]effect{}, targets: map[string]bool{}}
+	return &Program{modules: modules, arguments: map[*ir.Value]*interval{}, leaks: map[leakKey]bool{}, effects: map[*ir.Function]effect{}, targets: map[string]map[string]bool{}}
 }
 
 // source gives a file's text, or "".

@@ -39,6 +39,7 @@ const (
 	byConstant
 	byPrivacy
 	bySize
+	byDescriptor
 	byRestrict
 	byFortran
 	byOffset
@@ -134,7 +135,11 @@ type question struct {
 	difference form
 	goals      []fact
 	sys        *system
+	spent      int
 }
+
+// mostSearches keeps one hard pair from taking the effort of all.
+const mostSearches = 3
 
 func (an *Analysis) question(a, b *reference, r relation) *question {
 	q := &question{Analysis: an, relation: r, a: a, b: b}
@@ -215,7 +220,7 @@ func (q *question) known() []fact {
 
 // possible reports whether the two can meet with these facts holding too.
 func (q *question) possible(more ...fact) bool {
-	if q.Effort <= 0 {
+	if q.Effort <= 0 || q.spent > mostSearches*questionWork {
 		return true
 	}
 	if q.sys == nil {
@@ -223,7 +228,7 @@ func (q *question) possible(more ...fact) bool {
 		q.Effort -= problemWork
 	}
 	found := q.sys.possible(slices.Concat(q.goals, more)...)
-	q.Effort -= questionWork - q.sys.work
+	q.Effort, q.spent = q.Effort-(questionWork-q.sys.work), q.spent+questionWork-q.sys.work
 	return found
 }
 
@@ -285,7 +290,7 @@ func (q *question) answer() answer {
 }
 
 func (q *question) stillOpen(open answer) answer {
-	if q.Effort <= 0 || q.sys != nil && q.sys.work < 0 {
+	if q.Effort <= 0 || q.spent >= questionWork {
 		open.why = outOfEffort
 	}
 	return open

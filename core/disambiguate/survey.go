@@ -142,7 +142,10 @@ func (s Surveyor) Survey(ctx context.Context, loops []*ir.Loop) ([]LoopSurvey, e
 func (s Surveyor) survey(ctx context.Context, an *Analysis, loop *ir.Loop) LoopSurvey {
 	info := s.Traced.Program.Loops[s.Traced.Loops[loop]]
 	survey := LoopSurvey{Name: info.Name, Position: info.Position, Function: info.Function}
-	accesses := accessesIn(loop)
+	// A counter that Fortran keeps in memory, to pass it by reference, is no more a reference than C's is.
+	accesses := slices.DeleteFunc(accessesIn(loop), func(v *ir.Value) bool {
+		return an.isDoVariable(v, v.Block) || slices.ContainsFunc(v.Block.Preds, func(b *ir.Block) bool { return b.IsHeader() && an.isDoVariable(v, b) })
+	})
 	var ranked [ranks][]judgement
 	for i, a := range accesses {
 		if a.Block.Loop == loop {

@@ -37,7 +37,7 @@ const (
 	maxFacts        = 48
 	maxAlternatives = 5
 	// questionWork limits one question, in rows looked at, and problemWork is the price of setting up a problem.
-	questionWork = 12000
+	questionWork = 5000
 	problemWork  = 40
 	// Bounds beyond this come from types, and matter only where something wraps.
 	ordinary = 1 << 30
@@ -49,7 +49,7 @@ type system struct {
 	solver
 	facts []fact
 	// wide says that the bounds of types count.
-	wide bool
+	wide, settled bool
 }
 
 // gather takes the facts that are tied to the goals through shared symbols, the nearest first.
@@ -89,8 +89,25 @@ func (al *algebra) gather(goals, known []fact, factsOf func(*symbol) []fact) *sy
 
 // possible reports whether the goals can hold along with the facts. It errs towards yes.
 func (sys *system) possible(goals ...fact) bool {
-	sys.work = questionWork
+	if sys.work = questionWork; !sys.settled && slices.ContainsFunc(goals[0].terms, func(t term) bool { return t.kind == product }) {
+		sys.settle()
+	}
 	return sys.split(slices.Concat(goals, sys.facts), goals, maxAlternatives)
+}
+
+// settle decides the alternatives that the other facts leave no choice in, so that each case of a product need not.
+func (sys *system) settle() {
+	sys.settled = true
+	for i, f := range sys.facts {
+		if f.or == nil || sys.work < questionWork/2 {
+			continue
+		}
+		if first, second := (fact{form: f.form, in: f.in}), atLeast(*f.or, 0); !sys.linear(append(slices.Clip(sys.facts), first)) {
+			sys.facts[i] = second
+		} else if !sys.linear(append(slices.Clip(sys.facts), second)) {
+			sys.facts[i] = first
+		}
+	}
 }
 
 // split takes the facts apart. Open are those among them whose products may still be factored.
@@ -98,7 +115,7 @@ func (sys *system) split(facts, open []fact, alternatives int) bool {
 	if sys.work < 0 {
 		return true
 	}
-	if !sys.linear(facts) {
+	if sys.steep = false; !sys.linear(facts) {
 		return false
 	}
 	for i, goal := range open {
@@ -144,7 +161,31 @@ func (sys *system) strides(f form) (found []stride) {
 			found = append(found, by)
 		}
 	}
+	if len(found) == 0 && sys.steep {
+		return fixedStride(f)
+	}
 	return found
+}
+
+// fixedStride takes the largest coefficient for the length of a row, or that of a distance, which no other subscript blurs.
+func fixedStride(f form) []stride {
+	var length, ofDistance int64
+	for _, t := range f.terms {
+		if length = max(length, abs(t.times)); t.kind == distance {
+			ofDistance = max(ofDistance, abs(t.times))
+		}
+	}
+	if ofDistance > length/2 {
+		length = ofDistance
+	}
+	if length == 0 || length > mostTrips || length <= maxSplinters*f.step() {
+		return nil
+	}
+	rows := constant(floorDiv(f.constant%mostTrips+length/2, length))
+	for _, t := range f.terms {
+		rows = rows.plus(t.form(), floorDiv(t.times+length/2, length))
+	}
+	return []stride{{constant(length), rows, f.plus(rows, -length)}}
 }
 
 // byRows tries the same row, and then another: that lies at least one length away, in a direction that the signs tell.

@@ -82,7 +82,7 @@ func (an *Analysis) nameOf(v *ir.Value) spelling {
 	s := an.spell(v, spellingDepth)
 	if name := idiom.RegisterName(v); name != "" && !strings.HasPrefix(name, "__") {
 		return word(name)
-	} else if s.isAddress {
+	} else if s.isAddress && s.offset != 0 {
 		s = s.part(0)
 	}
 	return s
@@ -103,7 +103,7 @@ func (an *Analysis) spell(v *ir.Value, depth int) spelling {
 	case depth <= 0:
 	case v.Op == "getelementptr":
 		return an.spellOffset(v, depth)
-	case v.Op == "load":
+	case v.Op == "load" || v.Op == "extractvalue" && an.fortran && v.Operands[0].Op == "load":
 		return an.content(v, depth-1)
 	case v.IsCast() || isThreadLocal(v) || v.Op == "freeze" || v.Op == "extractvalue":
 		return an.spell(v.Operands[0], depth)
@@ -143,10 +143,13 @@ func (an *Analysis) content(access *ir.Value, depth int) spelling {
 		s := an.spell(descriptor, depth)
 		if offset >= firstStep-16 {
 			s = word(fmt.Sprintf("%s(%s,%d)", []string{"lbound", "size", "step"}[(offset-firstStep+16)%dimensionSize/8], s.text, (offset-firstStep+16)/dimensionSize+1))
-		} else if offset > 0 || access.Type != "ptr" {
+		} else if offset > 0 || access.Op == "load" && access.Type != "ptr" {
 			s = word("descriptor of " + s.text)
 		}
 		return s
+	}
+	if !isAccess(access) {
+		return word("…")
 	}
 	s := an.spell(pointerOf(access), depth)
 	if !s.isAddress {
@@ -199,11 +202,7 @@ func (s spelling) part(size int64) spelling {
 	} else if !part.Element && s.offset != 0 {
 		s = word(fmt.Sprintf("%s+%d", s.atLeast(bindsTightly), s.offset))
 	}
-	for name := range strings.SplitSeq(strings.TrimPrefix(part.Path, "[]"), ".") {
-		if name != "" {
-			s = s.member(name)
-		}
-	}
+	s = s.members(part)
 	return spelling{text: s.text, binds: s.binds, typ: part.Type, inLibrary: part.InLibrary}
 }
 
@@ -251,24 +250,41 @@ func (an *Analysis) spellOffset(gep *ir.Value, depth int) spelling {
 	return s
 }
 
-// toArray spells the members on the way to an array of a size, which a subscript is about to follow.
-func (s spelling) toArray(size int64) spelling {
-	if strings.HasSuffix(s.text, "]") && s.offset == 0 && s.typ.Bare().Field("tag") == "DW_TAG_array_type" && s.typ.PartAt(0, size, false).Path == "" {
-		return s
-	}
-	part := s.typ.PartAt(s.offset, max(size, 1), false)
+func (s spelling) members(part ir.Part) spelling {
 	for name := range strings.SplitSeq(strings.TrimPrefix(part.Path, "[]"), ".") {
 		if name != "" {
 			s = s.member(name)
 		}
 	}
-	s.typ, s.offset = part.Type, 0
+	return s
+}
+
+// toArray spells the members on the way to an array of a size, which a subscript is about to follow.
+func (s spelling) toArray(size int64) spelling {
+	if typ := s.typ.Bare(); typ.Field("tag") == "DW_TAG_array_type" && typ.Node("baseType").Bytes() < size {
+		if size < typ.Bytes() && !strings.HasSuffix(s.text, "]") { // a constant subscript was folded away
+			s = s.element(strconv.FormatInt(s.offset/size, 10))
+			s.offset = 0
+		}
+		return s
+	}
+	part := s.typ.PartAt(s.offset, max(size, 1), false)
+	s = s.members(part)
+	if s.typ, s.offset = part.Type, 0; !s.typ.InLibrary() && s.typ.Field("tag") != "DW_TAG_array_type" { // the array is all of a structure
+		for _, member := range s.typ.Node("elements").Elements() {
+			if member.Field("tag") == "DW_TAG_member" && member.Bytes() == size {
+				s = s.member(member.Field("name"))
+				s.typ = member.Node("baseType")
+				break
+			}
+		}
+	}
 	return s
 }
 
 // index leaves out the length by which clang multiplies a subscript of a variable-length array.
 func (an *Analysis) index(v *ir.Value, depth int) string {
-	if _, err := strconv.Atoi(strings.TrimPrefix(v.Name, "%")); err == nil && v.Op == "mul" {
+	if isImplicitProduct(v) {
 		v = v.Operands[0]
 	}
 	return an.spell(v, depth-1).text
@@ -285,7 +301,7 @@ func (an *Analysis) subscripts(v *ir.Value, depth int) []string {
 	switch x, y := v.Operands[0], v.Operands[1]; {
 	case v.Op == "add" && x.Op == ir.OpConstant:
 		return append(an.subscripts(y, depth), "…")
-	case v.Op == "add" && y.Name == "0" && x.Op == "mul" && (x.Operands[1].Name == "1" || x.Operands[1].Op == "load"):
+	case v.Op == "add" && y.Name == "0" && x.Op == "mul" && (x.Operands[1].Name == "1" || an.isExtent(x.Operands[1])):
 		return an.subscripts(x, depth)
 	case v.Op == "add":
 		return append(an.subscripts(y, depth), an.subscripts(x, depth)...)

@@ -236,7 +236,13 @@ func (an *Analysis) cannotOverflow(v *ir.Value) bool {
 	}) {
 		return false
 	}
-	return strings.Contains(v.Text, " nsw ") || an.fortran && v.Op != "shl"
+	return strings.Contains(v.Text, " nsw ") || an.fortran || isImplicitProduct(v) && strings.Contains(v.Text, " nuw i64 ")
+}
+
+// isImplicitProduct holds for the products that clang makes for variable-length arrays. It names those of the source.
+func isImplicitProduct(v *ir.Value) bool {
+	_, err := strconv.Atoi(strings.TrimPrefix(v.Name, "%"))
+	return err == nil && v.Op == "mul"
 }
 
 func (an *Analysis) arithmetic(v *ir.Value) (n number, done bool) {
@@ -345,14 +351,19 @@ func (an *Analysis) quotient(x form, c int64, name *ir.Value, floors bool) form 
 	return s.form()
 }
 
+// extracted gives the indexes of an extractvalue.
+func extracted(v *ir.Value) string {
+	_, indexes, _ := strings.Cut(v.Text, " "+v.Operands[0].Name+",")
+	return indexes
+}
+
 // pure gives one symbol to all the instructions that do the same to the same operands.
 func (an *Analysis) pure(v *ir.Value, typ string) number {
 	function := v.Op + " " + v.Detail + " " + typ + " " + strings.Join(v.OperandTypes, " ")
 	if v.IsCall() {
 		function += v.Callee.Name
 	} else if v.Op == "extractvalue" {
-		_, indexes, _ := strings.Cut(v.Text, " "+v.Operands[0].Name+",")
-		function += indexes
+		function += extracted(v)
 	}
 	operands := make([]form, len(v.Operands))
 	for i, operand := range v.Operands {
@@ -361,6 +372,9 @@ func (an *Analysis) pure(v *ir.Value, typ string) number {
 	}
 	s, isNew := an.derived(function, operands...)
 	n := named(s, v, typ)
+	if isNew && an.isExtent(v) {
+		s.kind = extent
+	}
 	if !isNew || widthOf(typ) == 0 || ir.IsPointer(typ) {
 		return n
 	}
