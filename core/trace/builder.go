@@ -43,6 +43,7 @@ const (
 	// MaxTemplateTicks is the most that a template adds to a counter at once.
 	MaxTemplateTicks = 1 << 18
 
+	prefetchBytes = 1024
 	// lookAhead is how many events are searched for the op that usually follows another.
 	lookAhead = 400
 )
@@ -176,9 +177,12 @@ func (b *Builder) chain(events []Event) {
 	if !b.canCompile(op) {
 		return
 	}
-	for b.owed = (debts{}); ; {
+	b.owed = debts{}
+	for length := 0; ; length++ {
 		steps += len(b.parts[0].Code.program.Ops[op]) + 1
-		b.op(op)
+		if b.op(op); length%6 == 0 { // another core wrote the events
+			b.Prefetch(event.Plus(prefetchBytes))
+		}
 		next, owed := successor(op, events[:min(lookAhead, len(events))]), b.owed
 		b.Add(eventOffset, x86.Imm(8))
 		b.JumpOn(x86.Greater, b.Cold(func() {

@@ -11,7 +11,7 @@ const (
 	maxPeriod  = 48
 	minRepeats = 32
 	// MaxRepeats keeps what a sink touches between two instructions in the cache.
-	MaxRepeats = 512
+	MaxRepeats = 1024
 	// Probes thin out while they find nothing.
 	minProbeGap, maxProbeGap = 64, 1024
 )
