@@ -122,7 +122,7 @@ func holds(outer, inner *ir.Loop) bool { return inner != nil && outer.Contains(i
 // Sequential gives a function at one operation after another, each finishing before the next begins.
 // It can be shown, run, or transformed by hand with percolate.Apply.
 func (s *Subject) Sequential(f *ir.Function, o Options) (*Result, error) {
-	o.Method = Methods[0].Name
+	o.Method, o.Interval, o.Written = Methods[0].Name, 0, nil
 	j, err := s.job(f, o)
 	if err != nil {
 		return nil, err

@@ -44,11 +44,8 @@ var magics = []magic{
 	{"%%machine", machineExtension, "NAME",
 		"A machine description in TOML, for `--machine NAME`. Under `[latency]`, give each class of operation its ticks, as in `load = 4`.", checkMachine},
 	{studyMagic, studyExtension, "NAME", "A study in TOML, for `study NAME`. Its programs and machines may be cells.", checkStudy},
-}
-
-// reservedMagics say what each of them would hold.
-var reservedMagics = map[string]string{
-	"%%schedule": "schedules",
+	{scheduleMagic, scheduleExtension, "NAME",
+		"A loop's schedule, for `schedule --schedule NAME`: a line `interval 2`, then lines such as `0: A B`. `schedule --method modulo` lists the operations.", checkSchedule},
 }
 
 func magicNames() (names []string) {
@@ -61,9 +58,6 @@ func magicNames() (names []string) {
 func findMagic(name string) (magic, error) {
 	if i := slices.Index(magicNames(), name); i >= 0 {
 		return magics[i], nil
-	}
-	if subject, reserved := reservedMagics[name]; reserved {
-		return magic{}, fmt.Errorf("this headroom cannot read %s yet, so there is no %s; a cell can start with %s", subject, name, strings.Join(magicNames(), ", "))
 	}
 	return magic{}, fmt.Errorf("there is no %s%s", name, spell.Hint(name, magicNames()))
 }
@@ -79,7 +73,9 @@ func (d definition) file() string { return strings.TrimSuffix(d.name, d.extensio
 
 func (d definition) isSource() bool { return slices.Contains(toolchain.SourceExtensions, d.extension) }
 
-func (d definition) isProgram() bool { return d.extension != machineExtension }
+func (d definition) isProgram() bool {
+	return d.extension != machineExtension && d.magic != scheduleMagic
+}
 
 var definitionName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.+-]*$`)
 

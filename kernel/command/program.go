@@ -98,7 +98,7 @@ func (c *Call) Machine(name string) (*machine.Machine, error) {
 	case !found:
 		c.watch.Words(name)
 		return machine.Open(name)
-	case d.isProgram():
+	case d.extension != machineExtension:
 		return nil, d.misused("a machine")
 	default:
 		return machine.Parse(d.name, []byte(d.text))

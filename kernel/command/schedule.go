@@ -58,7 +58,7 @@ func (f *scheduleFlags) run(ctx context.Context, call *Call) (*Result, error) {
 		return nil, err
 	}
 	s := &reports.Schedule{Program: p.compiled.Recipe.Name, HasMain: p.compiled.HasMain(), ByHand: len(f.steps) > 0}
-	s.Chosen = f.function == "" && len(schedule.Functions(p.compiled)) > 1
+	s.Chosen = f.function == "" && p.kernel == "" && len(schedule.Functions(p.compiled)) > 1
 	function, err := p.function(ctx, f.function, f.Machine)
 	if err != nil {
 		return nil, err
@@ -84,6 +84,11 @@ func (f *scheduleFlags) run(ctx context.Context, call *Call) (*Result, error) {
 	call.Screen.Progress(function.Name() + ": running the scheduled code")
 	if err := subject.Run(ctx, []*schedule.Result{s.Result}); err != nil {
 		return nil, err
+	}
+	if f.pipelining.versus {
+		if err := subject.Versus(ctx, s.Result); err != nil {
+			return nil, err
+		}
 	}
 	if stdout != nil && s.Run != nil {
 		if _, err := io.WriteString(stdout, s.Run.Stdout); err != nil {

@@ -30,6 +30,7 @@ type scheduleFlags struct {
 	show              reports.ScheduleParts
 	apply             []string
 	steps             []percolate.Step
+	pipelining        pipelineFlags
 }
 
 // named declares a flag that sets a string to one of a few names.
@@ -40,7 +41,7 @@ func named(flags *pflag.FlagSet, target *string, name, value string, names []str
 
 func declareScheduleFlags(flags *pflag.FlagSet) *scheduleFlags {
 	f := &scheduleFlags{}
-	flags.StringVar(&f.function, "function", "", "schedule this `FUNCTION` (default the one with most time of its own)")
+	flags.StringVar(&f.function, "function", "", "schedule this `FUNCTION` (default a bundled program's kernel, or the one with most time of its own)")
 	named(flags, &f.Method, "method", defaultMethod, schedule.MethodNames(), "how to schedule")
 	flags.StringVar(&f.machine, "machine", wideMachine, "schedule for this built-in machine or TOML `FILE`")
 	flags.IntVar(&f.Procs, "procs", 0, "issue at most `N` operations in a cycle (default unlimited)")
@@ -50,6 +51,7 @@ func declareScheduleFlags(flags *pflag.FlagSet) *scheduleFlags {
 	named(flags, &f.Guidance, "guidance", schedule.RuleNames()[0], schedule.RuleNames(), "which paths operations move along")
 	flags.IntVar(&f.Growth, "growth", schedule.DefaultGrowth, "let the code grow to `N` times its unwound size")
 	flags.IntVar(&f.Overlap, "overlap", 0, "peel `N` iterations off each innermost loop, to overlap the code before it")
+	f.pipelining.declare(flags, &f.Options)
 	flags.BoolVar(&f.inline, "inline", false, "first inline the small functions that it calls")
 	flags.Var(&choice{names: reports.SchedulePartNames, list: true, set: func(bits []int) {
 		f.show = 0
@@ -94,6 +96,9 @@ func (f *scheduleFlags) refuseIdle(flags *pflag.FlagSet) error {
 }
 
 func (f *scheduleFlags) check(flags *pflag.FlagSet, call *Call) (err error) {
+	if err := f.pipelining.apply(flags, call, &f.Options); err != nil {
+		return err
+	}
 	if err := f.refuseIdle(flags); err != nil {
 		return err
 	}
