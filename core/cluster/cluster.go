@@ -82,6 +82,8 @@ type Function struct {
 	Cycles         sim.Tick `json:"cycles"`
 	RegisterStalls sim.Tick `json:"register_stall_ticks"`
 	Frozen         sim.Tick `json:"frozen_ticks"`
+	// Operations is the size of its scheduled code.
+	Operations int `json:"operations"`
 	// Unscheduled says why it kept the trace's costs while others were scheduled.
 	Unscheduled string `json:"unscheduled,omitempty"`
 }
@@ -150,10 +152,11 @@ func (s *surveyed) functions(m *mapping) []Function {
 			continue
 		}
 		f, alone := &functions[plain.function], m.alone.regions[id]
-		f.Name, f.Unscheduled = s.Program.Functions[plain.function].Name, ""
+		f.Name = s.Program.Functions[plain.function].Name
 		f.Sequential, f.Cycles, f.Frozen = f.Sequential+plain.work+plain.library, f.Cycles+alone.work+alone.library+alone.frozen, f.Frozen+alone.frozen
 		if costs := m.costs[1]; costs != nil {
-			f.RegisterStalls, f.Unscheduled = f.RegisterStalls+costs.stalls[id], costs.unscheduled[plain.function]
+			f.RegisterStalls += costs.stalls[id]
+			f.Operations, f.Unscheduled = costs.operations[plain.function], costs.unscheduled[plain.function]
 		}
 	}
 	functions = slices.DeleteFunc(functions, func(f Function) bool { return f.Sequential == 0 })

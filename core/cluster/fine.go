@@ -57,9 +57,10 @@ func rateOf(cycles, ticks sim.Tick) rate {
 
 // costs are a program's on one width of cluster.
 type costs struct {
-	// rates and stalls are by region, and unscheduled by function.
+	// rates and stalls are by region, and the others by function.
 	rates       []rate
 	stalls      []sim.Tick
+	operations  []int
 	unscheduled []string
 }
 
@@ -200,10 +201,11 @@ func (s *surveyed) schedule(ctx context.Context, code *Code, pieces []piece, wid
 
 func (s *surveyed) costsOf(pieces []piece, results []*schedule.Result, registerBanks int) *costs {
 	regions := make([]counted, len(s.plain.regions))
+	c := &costs{rates: make([]rate, len(regions)), stalls: make([]sim.Tick, len(regions)), operations: make([]int, len(s.Program.Functions))}
 	for i, p := range pieces {
 		s.count(p, results[i], registerBanks, regions)
+		c.operations[p.id] = results[i].Graph.Size
 	}
-	c := &costs{rates: make([]rate, len(regions)), stalls: make([]sim.Tick, len(regions))}
 	for id, whole := range regions {
 		traced := s.plain.regions[id]
 		if c.rates[id] = 1 << rateBits; whole.entries == 0 || traced.entries == 0 {

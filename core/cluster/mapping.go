@@ -59,6 +59,9 @@ func (p *plan) only(loops int) []bool {
 }
 
 func splitInto(parts int, only []bool) []int {
+	if only == nil {
+		return nil
+	}
 	split := make([]int, len(only))
 	for loop, spread := range only {
 		if spread {

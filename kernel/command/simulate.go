@@ -19,9 +19,9 @@ var simulateCommand = Command{
 	Help: "Runs the program once and simulates it in parallel. By default every iteration of every loop has a processor of its own, " +
 		"and waits only for the data that it needs. Branches delay nothing, so the speedup is an upper bound.\n\n" +
 		"With `--procs` and no `--only`, the best loop of each nest runs in parallel.\n\n" +
-		"`--critical` lists the dependences that the parallel time is spent waiting on, ranked by what removing each would gain.",
+		"`--critical` lists the dependences that the parallel time is spent waiting on, ranked by what removing each would gain.\n\n" + clusterHelp,
 	Example: "simulate tour\nsimulate tour --critical\nsimulate tour --ignore anti,output --variable scratch\n" +
-		"simulate tour --procs 8 --task-cost 200 --ignore reductions\nsimulate lisp --model 1990 --strategy calls",
+		"simulate tour --procs 8 --task-cost 200 --ignore reductions\nsimulate lisp --model 1990 --strategy calls\nsimulate matmul --machine hypercube",
 	TakesProgram: true,
 	Setup:        setUpSimulate,
 }
@@ -41,11 +41,18 @@ func setUpSimulate(flags *pflag.FlagSet) Action {
 	question := questionFlags(flags)
 	critical := flags.Bool("critical", false, "list the dependences on the critical path, with the gain of removing each")
 	replays := flags.Int("replays", defaultReplays, "with --critical, measure the gains of the `N` dependences that are waited on longest")
+	clusterSize := flags.Int("cluster-size", 0, "regroup a clustered machine's processors into clusters of `N`")
+	clusters := declareClusterFlags(flags)
 	return func(ctx context.Context, call *Call) (*Result, error) {
 		if flags.Changed("replays") && !*critical {
 			return nil, errors.New("--replays limits --critical; add that, or leave it out")
 		} else if *replays < 0 || *replays > maxReplays {
 			return nil, fmt.Errorf("--replays must be between 0 and %d", maxReplays)
+		}
+		if m, err := clusters.machine(call); err != nil {
+			return nil, err
+		} else if m != nil {
+			return clusters.simulate(ctx, call, m, *question, *clusterSize)
 		}
 		subject, err := call.Subject(ctx)
 		if err != nil {

@@ -25,9 +25,10 @@ var sweepCommand = Command{
 	Help: "Takes the flags of `simulate`, and sweeps the one that is given a list: `1,2,6`, or `1..64`, which doubles, or `2..16:2`. " +
 		"A second list gives a curve for each of its values. With no list it sweeps 1 to 64 processors. The program runs once.\n\n" +
 		"`--size` runs the program once for each size, and fits growth laws to the results. The size takes the place of `" + sizePlaceholder +
-		"` in the program's arguments and in `--stdin`, or else is its only argument.",
+		"` in the program's arguments and in `--stdin`, or else is its only argument.\n\n" +
+		clusterHelp + " The sweep is then over the size of the clusters, and names the best.",
 	Example: "sweep tour\nsweep tour --procs 1..16 --assign dynamic,block\nsweep tour --over task-cost --procs 8\n" +
-		"sweep gauss --size 16..128\nsweep solver.c --size 100..500:100 -- --rows " + sizePlaceholder,
+		"sweep matmul --machine hypercube --procs 1024\nsweep gauss --size 16..128\nsweep solver.c --size 100..500:100 -- --rows " + sizePlaceholder,
 	TakesProgram: true,
 	Setup:        setUpSweep,
 }
@@ -42,7 +43,15 @@ type sweepJSON struct {
 
 func setUpSweep(flags *pflag.FlagSet) Action {
 	given := declareSweep(flags)
+	var clusterSizes numberList
+	flags.Var(&clusterSizes, "cluster-size", "a `LIST` of sizes for the clusters of a clustered machine")
+	clusters := declareClusterFlags(flags)
 	return func(ctx context.Context, call *Call) (*Result, error) {
+		if m, err := clusters.machine(call); err != nil {
+			return nil, err
+		} else if m != nil {
+			return clusters.sweep(ctx, call, m, given, clusterSizes)
+		}
 		sweep, err := given.sweep()
 		if err != nil {
 			return nil, err

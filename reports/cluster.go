@@ -1,0 +1,167 @@
+package reports
+
+// This file shows a run on the hierarchical machine.
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/headroom/headroom/core/analysis"
+	"github.com/headroom/headroom/core/cluster"
+	"github.com/headroom/headroom/core/machine"
+	"github.com/headroom/headroom/core/schedule"
+	"github.com/headroom/headroom/core/sim"
+	"github.com/headroom/headroom/reports/doc"
+	"github.com/headroom/headroom/reports/doc/display"
+)
+
+// functionsOnScreen is how many rows of the costs by function a screen gets.
+const functionsOnScreen = 8
+
+// Clusters are the answers to one question, on one or more shapes of a machine.
+type Clusters struct {
+	Program  string
+	Machine  *machine.Machine
+	Question analysis.Question
+	// Options is nil if nothing was scheduled, which IsTrace may explain.
+	Options *schedule.Options
+	IsTrace bool
+	Answers []cluster.Answer
+}
+
+func shapeInWords(s cluster.Shape) string {
+	return display.Count(s.Clusters, "cluster") + " of " + display.Integer(int64(s.Size))
+}
+
+func networkInWords(n machine.Network) string {
+	if n.IsFree() {
+		return "messages are free"
+	}
+	overlap := "their receivers wait for them"
+	if n.Overlap {
+		overlap = "they overlap with computing"
+	}
+	return fmt.Sprintf("%s; messages take %s ticks and %s a hop, and %s", n.Topology, integer(n.Startup), integer(n.Hop), overlap)
+}
+
+func banksInWords(c machine.Clusters) (parts []string) {
+	if c.RegisterBanks > 0 {
+		parts = append(parts, display.Count(c.RegisterBanks, "register bank"))
+	}
+	if memory := display.Count(c.MemoryBanks, "memory bank"); c.Conflicts == machine.Mask {
+		parts = append(parts, fmt.Sprintf("%s busy for %d, masked by a slack of %d", memory, c.BankBusy, c.Slack))
+	} else if c.MemoryBanks > 0 {
+		parts = append(parts, fmt.Sprintf("%s busy for %d, whose conflicts freeze it", memory, c.BankBusy))
+	}
+	return parts
+}
+
+func (r *Clusters) clusterInWords(c machine.Clusters) string {
+	parts := []string{display.Count(c.Processors, "processor")}
+	if c.Partitions > 1 {
+		parts[0] += fmt.Sprintf(" in up to %d parts", c.Partitions)
+	}
+	if r.Options != nil {
+		parts = append(parts, banksInWords(c)...)
+	}
+	return strings.Join(parts, "; ")
+}
+
+// ClusteredMachine describes the clusters and the network of a machine that has them.
+func ClusteredMachine(m *machine.Machine) doc.Text {
+	shape := shapeInWords(cluster.Shape{Clusters: m.Clusters.Count, Size: m.Clusters.Processors})
+	return doc.Plain(strings.Join(slices.Concat([]string{shape}, banksInWords(*m.Clusters), []string{networkInWords(m.Network)}), "; "))
+}
+
+// premises are the facts that hold for every answer.
+func (r *Clusters) premises(facts doc.Facts) doc.Facts {
+	q := r.Question
+	q.Procs = 1
+	tasks := strings.Replace(Scenario(q), "; "+display.Count(1, "processor"), "", 1)
+	facts = facts.With("network", doc.Plain(networkInWords(r.Machine.Network))).With("tasks", doc.Plain(tasks))
+	switch o := r.Options; {
+	case r.IsTrace:
+		return facts.With("code", doc.Plain("a trace has none, so fine-grain scheduling is off; name the sources to have it"))
+	case o == nil:
+		return facts.With("code", doc.Plain("fine-grain scheduling is off"))
+	case o.Unwind > 1:
+		return facts.With("code", doc.Plainf("scheduled by %s, unwound %d times; disambiguation %s", o.Method, o.Unwind, o.Disambiguation))
+	default:
+		return facts.With("code", doc.Plainf("scheduled by %s; disambiguation %s", o.Method, o.Disambiguation))
+	}
+}
+
+// Simulation is the answer of simulate.
+func (r *Clusters) Simulation(brief bool) *doc.Document {
+	a := r.Answers[0]
+	table := doc.NewTable(doc.TextColumn("grain"), doc.TextColumn("runs on").IfRoom(), doc.IntegerColumn("ticks"), doc.RatioColumn("speedup"))
+	table.Add(doc.Str("none"), doc.Str("one operation after another"), doc.Int(a.Sequential), doc.Num(1))
+	if a.Scheduled {
+		table.Add(doc.Str("fine"), doc.Str("one cluster, scheduled"), doc.Int(a.Fine), doc.Num(a.FineSpeedup))
+	}
+	table.Add(doc.Str("coarse"), doc.Str("all clusters, unscheduled"), doc.Int(a.Coarse), doc.Num(a.CoarseSpeedup))
+	if a.Scheduled {
+		table.Add(doc.Str("combined"), doc.Str("all clusters, scheduled"), doc.Int(a.Parallel), doc.Num(a.Speedup))
+	}
+	facts := doc.Facts{}.With("cluster", doc.Plain(r.clusterInWords(r.Machine.Clusters.Resized(a.Clusters, a.Size))))
+	d := doc.New(fmt.Sprintf("Simulation of %s on %s", r.Program, shapeInWords(a.Shape)), r.premises(facts), table, tasksInWords(a))
+	if a.Scheduled {
+		functions := functionCosts(a.Functions)
+		if brief {
+			functions = functions.Top(functionsOnScreen)
+		}
+		d.Add(doc.NewSection("In one cluster", functions))
+	}
+	return d
+}
+
+func tasksInWords(a cluster.Answer) (text doc.Text) {
+	for i, loop := range a.Spread {
+		if text = text.Plain([]string{"Spread over the clusters: ", ", "}[min(i, 1)]).Code(loop.Name); loop.Parts > 1 {
+			text = text.Plainf(" (each split in %d)", loop.Parts)
+		}
+	}
+	if len(a.Spread) > 0 {
+		text = text.Plainf("; %s in all. ", display.Count(int(a.Iterations), "iteration"))
+	}
+	if a.Futures > 0 {
+		text = text.Plainf("Run as futures: %s. ", display.Count(int(a.Futures), "call"))
+	}
+	switch {
+	case text == nil:
+		return doc.Plain("Nothing gains from leaving the first cluster.")
+	case a.Messages > 0:
+		text = text.Plainf("Together, the clusters wait %s for values on their way.", display.Count(int(a.Messages), "tick"))
+	}
+	text[len(text)-1].Text = strings.TrimSuffix(text[len(text)-1].Text, " ")
+	return text
+}
+
+func functionCosts(functions []cluster.Function) *doc.Table {
+	table := doc.NewTable(doc.CodeColumn("function"), doc.IntegerColumn("sequential").Explained("Its own ticks, without the functions that it calls"),
+		doc.IntegerColumn("cycles"), doc.RatioColumn("speedup"),
+		doc.PercentColumn("register banks").Explained("The share of its cycles that is lost to them").IfRoom(),
+		doc.PercentColumn("memory banks").Explained("The share of its cycles for which they freeze the cluster").IfRoom())
+	for _, f := range functions {
+		cycles := float64(max(f.Cycles, 1))
+		row := table.Add(doc.Str(f.Name), doc.Int(f.Sequential), doc.Int(f.Cycles), doc.Num(sim.Speedup(f.Sequential, f.Cycles)),
+			doc.Num(float64(f.RegisterStalls)/cycles), doc.Num(float64(f.Frozen)/cycles))
+		if f.Unscheduled != "" {
+			row.Detail(doc.Plain("not scheduled: " + f.Unscheduled))
+		}
+	}
+	return table
+}
+
+// TreeInserts compares the ways to overlap insertions into a tree.
+func TreeInserts(inserts *cluster.Inserts) []doc.Block {
+	table := doc.NewTable(doc.TextColumn("way"), doc.TextColumn("how").IfRoom(), doc.IntegerColumn("clusters"),
+		doc.IntegerColumn("operations").Explained("The size of the scheduled code"), doc.IntegerColumn("ticks"), doc.RatioColumn("speedup"))
+	for _, w := range inserts.Ways {
+		table.Add(doc.Str(w.Name), doc.Str(w.How), doc.Int(w.Clusters), doc.Int(w.Operations), doc.Int(w.Ticks), doc.Num(w.Speedup))
+	}
+	return []doc.Block{table, doc.Plain("The bundled ").Code("treeinsert").Plain(" on ").Code(inserts.Machine).
+		Plainf(", %s; in sequence its insertions take %s ticks. ", shapeInWords(inserts.Shape), integer(inserts.Sequential)).
+		Plain("One cluster's ticks are counted in a run of the scheduled code, without bank conflicts. Those of futures are simulated.")}
+}
