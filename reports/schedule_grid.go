@@ -35,8 +35,8 @@ const (
 	fullCycles               = 500
 	textWidth, nameWidth     = 2, 10
 	letterWidth              = 56
-	// minorShare of the cycles is too little for a screen to show a second path.
-	minorShare = 0.2
+	// minorShare of the cycles is too little for a screen to show a further path, and tinyShare for a page.
+	minorShare, tinyShare = 0.2, 0.02
 )
 
 // A path is nodes that follow each other by their likeliest leaves, within one loop.
@@ -91,7 +91,7 @@ func Grid(r *schedule.Result, brief bool) (blocks []doc.Block) {
 	paths, total := hotPaths(r)
 	for i, p := range paths {
 		minor := p.weight < minorShare*total || i >= briefPaths || len(p.nodes)+len(paths[0].nodes) > briefCycles
-		if i > 0 && (brief && minor || i >= fullPaths || p.weight == 0) {
+		if i > 0 && (brief && minor || i >= fullPaths || p.weight <= tinyShare*total) {
 			break
 		}
 		caption := p.caption(r, total)

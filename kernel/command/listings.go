@@ -77,30 +77,59 @@ func describePrograms(listed []programs.Program, folded bool) *doc.Document {
 	return doc.New("", table, doc.Plainf("\"programs kernels\" describes the rest: %s.", strings.Join(named, ", ")))
 }
 
-var machinesCommand = Command{Name: "machines", Summary: "List the built-in machines and their costs", Example: "machines", Setup: withoutFlags(listMachines)}
+var machinesCommand = Command{
+	Name: "machines", Operands: "[MACHINE...]", Summary: "List the built-in machines and their costs",
+	Help:    "Given names, files or cells, it checks and describes those instead.",
+	Example: "machines\nmachines cray1 mine.toml", Names: machine.Names, Setup: withoutFlags(listMachines),
+}
 
-func listMachines(context.Context, *Call) (*Result, error) {
-	type entry struct {
-		Name      string            `json:"name"`
-		Summary   string            `json:"summary"`
-		WordBytes uint64            `json:"word_bytes"`
-		Latency   map[string]uint64 `json:"latency"`
+type machineJSON struct {
+	Name      string            `json:"name"`
+	Summary   string            `json:"summary"`
+	WordBytes uint64            `json:"word_bytes"`
+	Latency   map[string]uint64 `json:"latency"`
+	Assumed   []string          `json:"assumed"`
+	Megahertz float64           `json:"megahertz,omitempty"`
+	Units     []unitJSON        `json:"units"`
+	Clusters  *machine.Clusters `json:"cluster,omitempty"`
+	Network   *machine.Network  `json:"network,omitempty"`
+}
+
+type unitJSON struct {
+	machine.Unit
+	Classes []string `json:"classes"`
+}
+
+func describeMachine(m *machine.Machine) machineJSON {
+	j := machineJSON{m.Name, m.Summary, m.WordBytes, map[string]uint64{}, reports.ClassNames(m.Assumed), m.Megahertz, []unitJSON{}, m.Clusters, nil}
+	for class, ticks := range m.Latency {
+		j.Latency[machine.Class(class).String()] = ticks
 	}
-	var entries []entry
+	for _, u := range m.Units {
+		j.Units = append(j.Units, unitJSON{u, reports.ClassNames(u.Classes)})
+	}
+	if m.Clusters != nil {
+		j.Network = &m.Network
+	}
+	return j
+}
+
+func listMachines(_ context.Context, call *Call) (*Result, error) {
+	names, open := call.Operands, call.Machine
+	if len(names) == 0 {
+		names, open = machine.Names(), machine.Open
+	}
+	var entries []machineJSON
 	table := doc.NewTable(doc.CodeColumn("name"), doc.TextColumn("what it is"))
-	for _, name := range machine.Names() {
-		m, err := machine.Open(name)
+	for _, name := range names {
+		m, err := open(name)
 		if err != nil {
 			return nil, err
 		}
-		e := entry{m.Name, m.Summary, m.WordBytes, map[string]uint64{}}
-		for class, ticks := range m.Latency {
-			e.Latency[machine.Class(class).String()] = ticks
-		}
-		entries = append(entries, e)
-		table.Add(doc.Str(m.Name), doc.Str(m.Summary)).Detail(reports.Costs(m))
+		entries = append(entries, describeMachine(m))
+		table.Add(doc.Str(m.Name), doc.Str(m.Summary)).Details = reports.Specification(m)
 	}
-	return &Result{JSON: map[string][]entry{"machines": entries}, Document: always(doc.New("", table))}, nil
+	return &Result{JSON: map[string][]machineJSON{"machines": entries}, Document: always(doc.New("", table))}, nil
 }
 
 // version is set by the linker in builds from the Makefile.

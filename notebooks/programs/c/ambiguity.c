@@ -1,5 +1,5 @@
-/* ambiguity: the ambiguous references of the 1989 paper's Figures 1 to 3. The argument is the
- * number of iterations. */
+/* ambiguity: the ambiguous references of the 1989 paper's Figures 1 to 3, and a function
+ * for its Figure 5. The argument is the number of iterations. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -30,6 +30,14 @@ void figure2(int n) {
 int figure3(int i, int j) {
     A[i] = 7 * A[i] % 1000 + 1;
     return 2 * A[j] + 1;
+}
+
+/* Each of the four core transformations has a place here. */
+int figure5(int a, int b) {
+    int sum = a + b, twice = 2 * sum;
+    if (a < b)
+        return (a ^ b) + twice;
+    return (a ^ b) - twice;
 }
 
 static unsigned draw(void) {
@@ -67,6 +75,7 @@ int main(int argc, char **argv) {
     for (int i = 0; i < n; i++) {
         int got = figure3(2 * i + 1, input[i]);
         right &= got == 2 * A[input[i]] + 1;
+        right &= abs(figure5(i, input[i]) - (i ^ input[i])) == 2 * (i + input[i]);
     }
     printf("%ld iterations, %d with a conflict\n", n, conflicts);
     puts(right ? "ok: every read saw the last store before it" : "WRONG: a read saw the wrong store");

@@ -1,0 +1,47 @@
+package reports
+
+// This file describes a machine in full.
+
+import (
+	"strings"
+
+	"github.com/headroom/headroom/core/machine"
+	"github.com/headroom/headroom/reports/doc"
+	"github.com/headroom/headroom/reports/doc/display"
+)
+
+// ClassNames gives classes as a description writes them.
+func ClassNames(classes []machine.Class) []string {
+	names := make([]string, len(classes))
+	for i, class := range classes {
+		names[i] = class.String()
+	}
+	return names
+}
+
+func classWords(classes []machine.Class) string {
+	return strings.ReplaceAll(strings.Join(ClassNames(classes), ", "), "_", " ")
+}
+
+// Specification has a line for each part of a machine's description.
+func Specification(m *machine.Machine) []doc.Text {
+	lines := []doc.Text{Costs(m)}
+	if len(m.Assumed) > 0 {
+		lines = append(lines, doc.Plainf("assumed, for want of a source: the latencies of %s", classWords(m.Assumed)))
+	}
+	if m.Megahertz > 0 {
+		lines = append(lines, doc.Plainf("clock %s MHz", display.Number(m.Megahertz)))
+	}
+	for _, u := range m.Units {
+		line := doc.Plainf("%s for %s", display.Count(u.Count, u.Name+" unit"), classWords(u.Classes))
+		if u.Busy > 1 {
+			line = line.Plainf(", held for %d cycles", u.Busy)
+		}
+		lines = append(lines, line)
+	}
+	if c, n := m.Clusters, m.Network; c != nil {
+		lines = append(lines, doc.Plainf("%s of %s; %s network, where a message takes %d cycles and %d more a link",
+			display.Count(c.Count, "cluster"), display.Count(c.Processors, "processor"), n.Topology, n.Startup, n.Hop))
+	}
+	return lines
+}
