@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/headroom/headroom/core/idiom"
 	"github.com/headroom/headroom/core/ir"
 )
 
@@ -20,7 +19,7 @@ func (an *Analysis) inVariables(r *reference) form {
 		k := an.counterOf(loop)
 		times, rest := an.factor(f, k)
 		for _, phi := range loop.Header.Phis() {
-			if widthOf(phi.Type) == 0 || ir.IsPointer(phi.Type) || idiom.RegisterName(phi) == "" {
+			if widthOf(phi.Type) == 0 || ir.IsPointer(phi.Type) || variableOf(phi) == nil {
 				continue
 			}
 			step, start := an.factor(an.number(phi, phi.Type).form, k)
@@ -143,6 +142,8 @@ func (an *Analysis) whyApart(a, b *place, why reason) string {
 		return name + " is constant"
 	case byDescriptor:
 		return "a descriptor is no element of an array"
+	case byTypes:
+		return "strict aliasing keeps their types apart"
 	case byPrivacy:
 		return "no other pointer can reach " + name
 	case bySize:

@@ -175,7 +175,15 @@ func (an *Analysis) excludes(a, b *place) bool {
 const maxObjects = 256
 
 // apart gives the reason why two accesses lie in different objects, if there is one.
-func (an *Analysis) apart(a, b *place) (why reason) {
+func (an *Analysis) apart(a, b *place) reason {
+	why := an.objectsApart(a, b)
+	if why == unproved && an.program.StrictAliasing && !an.fortran && (a.access.Op == "store" || b.access.Op == "store") && a.access.TypesDiffer(b.access) {
+		return byTypes
+	}
+	return why
+}
+
+func (an *Analysis) objectsApart(a, b *place) (why reason) {
 	writes := a.access.Op == "store" || b.access.Op == "store"
 	if len(a.objects)*len(b.objects) > maxObjects {
 		return unproved

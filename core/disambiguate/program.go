@@ -14,6 +14,9 @@ import (
 
 // A Program shares what is known of whole modules among the analyses of their functions.
 type Program struct {
+	// StrictAliasing trusts the rule of C and C++ that objects of different types do not overlap, which many programs break.
+	StrictAliasing bool
+
 	modules []*ir.Module
 	// closed says that no other code is linked in, and texts are the sources that have no file.
 	closed bool

@@ -20,7 +20,6 @@ import (
 var (
 	everyProgram = flag.Bool("every", false, "take every bundled program, and not just a few")
 	polybench    = flag.String("polybench", "", "take the kernels in this PolyBench/C `folder` instead")
-	analyses     = flag.String("aa", "basic-aa", "the alias analyses that opt is to use")
 )
 
 func eachProgram(t *testing.T, test func(*testing.T, *tracer.Compiled)) {
@@ -136,13 +135,13 @@ func sourceOf(t *testing.T, c *tracer.Compiled) string {
 }
 
 // answersOfOpt gives opt's answer for each pair of a function's loads and stores, in order.
-func answersOfOpt(t *testing.T, c *tracer.Compiled) map[string][]string {
+func answersOfOpt(t *testing.T, c *tracer.Compiled, analyses string) map[string][]string {
 	out := filepath.Join(t.TempDir(), "answers")
 	unit, err := c.Tools.FrontEnd(t.Context(), "", sourceOf(t, c), c.Recipe.CompileFlags, t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := toolchain.Run(t.Context(), "", unit.IR, "sh", "-c", `"$0" -disable-output -aa-pipeline="$1" -passes='function(sroa),always-inline,function(sroa,print<da>)' 2>"$2"`, c.Tools.Opt, *analyses, out); err != nil {
+	if _, err := toolchain.Run(t.Context(), "", unit.IR, "sh", "-c", `"$0" -disable-output -aa-pipeline="$1" -passes='function(sroa),always-inline,function(sroa,print<da>)' 2>"$2"`, c.Tools.Opt, analyses, out); err != nil {
 		t.Fatal(err)
 	}
 	text, err := os.ReadFile(out)
@@ -163,48 +162,56 @@ func answersOfOpt(t *testing.T, c *tracer.Compiled) map[string][]string {
 }
 
 func TestProgramsAgainstTheirRunsAndOpt(t *testing.T) {
-	var asked, ours, theirs, refuted, missed int
+	var plain, typed score
 	eachProgram(t, func(t *testing.T, c *tracer.Compiled) {
 		seen, err := Observe(t.Context(), c, tracer.Run{})
 		if err != nil || seen.Failure != "" {
 			t.Fatal(err, seen)
 		}
-		answers, p := answersOfOpt(t, c), NewProgram(c)
-		for _, f := range c.Modules[0].Functions {
-			an, left := p.Analyze(f), answers[f.Symbol]
-			var accesses []*ir.Value
-			for _, b := range f.Blocks {
-				accesses = append(accesses, slices.DeleteFunc(slices.Clone(b.Instrs), func(v *ir.Value) bool { return !isAccess(v) })...)
-			}
-			if len(left) != len(accesses)*(len(accesses)+1)/2 {
-				t.Fatalf("opt has %d answers for the %d accesses of %s", len(left), len(accesses), f.Symbol)
-			}
-			for i, a := range accesses {
-				for _, b := range accesses[i:] {
-					answer := left[0]
-					if left = left[1:]; a.Op == "load" && b.Op == "load" || commonLoop(a.Block.Loop, b.Block.Loop) == nil {
-						continue
-					}
-					for _, c := range allClaims(a, b) {
-						if asked++; c.isProved(an) {
-							if ours++; c.isRefuted(seen) {
-								t.Errorf("%s: %s and %s met at depth %d", f.Symbol, an.Text(c.a), an.Text(c.b), c.depth)
-							}
+		p := NewProgram(c)
+		plain.add(t, p, seen, answersOfOpt(t, c, "basic-aa"))
+		p.StrictAliasing = true
+		typed.add(t, p, seen, answersOfOpt(t, c, "default"))
+	})
+	if t.Logf("without types %+v; with them %+v", plain, typed); plain.ours <= plain.theirs || typed.ours <= typed.theirs {
+		t.Error("opt proves as much")
+	}
+}
+
+// A score counts claims: all, those that we and opt prove, and those of opt's that a run refutes.
+type score struct{ asked, ours, theirs, refuted int }
+
+func (s *score) add(t *testing.T, p *Program, seen *Observation, answers map[string][]string) {
+	for _, f := range p.modules[0].Functions {
+		an, left := p.Analyze(f), answers[f.Symbol]
+		var accesses []*ir.Value
+		for _, b := range f.Blocks {
+			accesses = append(accesses, slices.DeleteFunc(slices.Clone(b.Instrs), func(v *ir.Value) bool { return !isAccess(v) })...)
+		}
+		if len(left) != len(accesses)*(len(accesses)+1)/2 {
+			t.Fatalf("opt has %d answers for the %d accesses of %s", len(left), len(accesses), f.Symbol)
+		}
+		for i, a := range accesses {
+			for _, b := range accesses[i:] {
+				answer := left[0]
+				if left = left[1:]; a.Op == "load" && b.Op == "load" || commonLoop(a.Block.Loop, b.Block.Loop) == nil {
+					continue
+				}
+				for _, c := range allClaims(a, b) {
+					if s.asked++; c.isProved(an) {
+						if s.ours++; c.isRefuted(seen) {
+							t.Errorf("%s: %s and %s met at depth %d", f.Symbol, an.Text(c.a), an.Text(c.b), c.depth)
 						}
 					}
-					for _, c := range claimsOf(a, b, answer) {
-						if theirs++; c.isRefuted(seen) {
-							refuted++
-						} else if !c.isProved(an) {
-							missed++
-							t.Errorf("%s: opt says %s of %s (line %d) and %s (line %d), at depth %d", f.Symbol, answer, an.Text(c.a), c.a.Location().Line, an.Text(c.b), c.b.Location().Line, c.depth)
-						}
+				}
+				for _, c := range claimsOf(a, b, answer) {
+					if s.theirs++; c.isRefuted(seen) {
+						s.refuted++
+					} else if !c.isProved(an) {
+						t.Errorf("%s: opt says %s of %s (line %d) and %s (line %d), at depth %d", f.Symbol, answer, an.Text(c.a), c.a.Location().Line, an.Text(c.b), c.b.Location().Line, c.depth)
 					}
 				}
 			}
 		}
-	})
-	if t.Logf("of %d claims we prove %d and opt %d; the runs refute %d of opt's, and we miss %d", asked, ours, theirs, refuted, missed); ours <= theirs {
-		t.Error("opt proves as much")
 	}
 }

@@ -42,6 +42,7 @@ const (
 	byDescriptor
 	byRestrict
 	byFortran
+	byTypes
 	byOffset
 	byDivisor
 	byBounds

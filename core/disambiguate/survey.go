@@ -82,7 +82,7 @@ type Seen struct {
 	Meetings    uint64  `json:"meetings"`
 	Distances   []Range `json:"distances"`
 	Contradicts bool    `json:"contradicts,omitempty"`
-	// BreaksPromise says that the contradicted proof rested on restrict, or on Fortran's rule for arguments.
+	// BreaksPromise says that the contradicted proof rested on restrict, on types, or on Fortran's rule for arguments.
 	BreaksPromise bool `json:"breaks_promise,omitempty"`
 }
 
@@ -297,7 +297,7 @@ func (s Surveyor) compare(j *judgement, loop *ir.Loop) {
 		return c.Count > 0 && (found.overlap == Never || c.Least < found.least)
 	}
 	j.seen.Contradicts = denies(j.forward, forward) || denies(j.backward, backward) || inside && !j.inside
-	j.seen.BreaksPromise = j.seen.Contradicts && (j.forward.why == byRestrict || j.forward.why == byFortran)
+	j.seen.BreaksPromise = j.seen.Contradicts && (j.forward.why == byRestrict || j.forward.why == byFortran || j.forward.why == byTypes)
 }
 
 func (s Surveyor) pair(an *Analysis, j judgement, loop *ir.Loop) Pair {

@@ -74,8 +74,12 @@ func (al *algebra) gather(goals, known []fact, factsOf func(*symbol) []fact) *sy
 	taken := make([]bool, len(known))
 	for next := 0; next < len(symbols); next++ {
 		s := symbols[next]
+		isIt := func(other *symbol) bool { return other == s }
+		bearsOn := func(other *symbol) bool { // as i < n/2 does on n
+			return other == s || slices.ContainsFunc(other.facts, func(f fact) bool { return f.mentions(isIt) })
+		}
 		for i, f := range known {
-			if !taken[i] && f.mentions(func(other *symbol) bool { return other == s }) {
+			if !taken[i] && f.mentions(bearsOn) {
 				taken[i] = true
 				take(f)
 			}

@@ -71,6 +71,15 @@ func variableOf(v *ir.Value) *ir.Variable {
 			variable = v.Operands[at].Variable
 		}
 	}
+	if variable == nil && v.Op == "phi" && v.Block.IsHeader() && v.Block.Function.IsFortran() { // a DO variable that lives in memory
+		if at := slices.IndexFunc(v.Users, func(user *ir.Value) bool { return user.Op == "store" || user.IsCopy() }); at >= 0 {
+			if user := v.Users[at]; user.Op == "store" {
+				variable = pointerOf(user).Variable
+			} else if len(user.Users) == 1 && user.Users[0].Op == "store" {
+				variable = pointerOf(user.Users[0]).Variable
+			}
+		}
+	}
 	if variable == nil || strings.HasPrefix(variable.Field("name"), "__") && v.Block != nil {
 		return nil
 	}

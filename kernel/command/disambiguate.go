@@ -43,7 +43,7 @@ type disambiguateJSON struct {
 
 type disambiguateFlags struct {
 	functions, loops []string
-	static           bool
+	static, typed    bool
 }
 
 func setUpDisambiguate(flags *pflag.FlagSet) Action {
@@ -51,6 +51,7 @@ func setUpDisambiguate(flags *pflag.FlagSet) Action {
 	flags.StringSliceVar(&f.functions, "function", nil, "look only at these `FUNCTIONS`")
 	flags.StringSliceVar(&f.loops, "loop", nil, "look only at these `LOOPS`")
 	flags.BoolVar(&f.static, "static", false, "give the proofs alone, and do not run the program")
+	flags.BoolVar(&f.typed, "strict-aliasing", false, "trust the rule of C and C++ that objects of different types do not overlap")
 	return f.run
 }
 
@@ -63,6 +64,7 @@ func (f *disambiguateFlags) run(ctx context.Context, call *Call) (*Result, error
 		return nil, err
 	}
 	s := disambiguate.Surveyor{Program: disambiguate.NewProgram(compiled)}
+	s.Program.StrictAliasing = f.typed
 	if s.Assertions, err = s.Program.Assertions(); err != nil {
 		return nil, err
 	}
