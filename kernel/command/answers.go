@@ -58,13 +58,16 @@ func (c *Call) answer(ctx context.Context, action Action) (*Result, error) {
 	}
 	result, err := action(ctx, c)
 	// Only the runs of programs are watched, and a file that was written must be written again.
-	if err != nil || result == nil || result.Failure != nil || len(c.subjects) == 0 || c.wrote {
+	if err != nil || result == nil || result.Failure != nil || len(c.subjects)+len(result.native) == 0 || c.wrote {
 		return result, err
 	}
 	if c.defaulted {
 		question = byDefault
 	}
 	c.watchRuns()
+	if slices.ContainsFunc(result.native, func(run runJSON) bool { return run.Failure != "" }) {
+		c.watch.Doubt() // the cause may lie outside the program
+	}
 	if c.watch.Fresh() {
 		n.answers = append(n.answers, &answer{question, c.watch, result, c.subjects, c.printed, c.named})
 		n.answers.trim()

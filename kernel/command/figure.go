@@ -24,11 +24,11 @@ var figureCommand = Command{
 	Name:     "figure",
 	Operands: "NAME",
 	Summary:  "A paper's figure, drawn from a run of a bundled example or of your program",
-	Help: "Without a PROGRAM it draws the bundled `sketch`. Without `--loop` it takes the hottest loop that suits the figure. " +
+	Help: "Without a PROGRAM it draws a bundled example. Without `--loop` it takes the hottest loop that suits the figure. " +
 		"A terminal shows the figure's numbers, and `-o` draws it.\n\n" +
-		"`larus` makes every figure of the 1990 paper, and no NAME lists them.",
+		"`larus` makes every figure of the 1990 paper, `nicolau` those of the 1989 one, and no NAME lists them.",
 	Example: "figure\nfigure larus-1 --event 100\nfigure larus-2 tour --loop 33 --rows 12\n" +
-		"figure larus-3 --iteration 2,7 -o space.svg\nfigure larus-4 gauss --function main",
+		"figure larus-3 --iteration 2,7 -o space.svg\nfigure larus-4 gauss --function main\nfigure nicolau-5 -o core.html",
 	TakesProgram: true,
 	Names:        func() []string { return exhibitNames("figure") },
 	Setup:        setUpFigure,
@@ -59,7 +59,8 @@ func setUpFigure(flags *pflag.FlagSet) Action {
 	own.StringVar(&f.loop, "loop", "", "draw this `LOOP`, or the nest that it is the outer loop of")
 	own.Uint64Var(&f.event, "event", 0, "stop at the run's `N`th access of memory (default one in the loop that has to wait)")
 	own.IntSliceVar(&f.iteration, "iteration", nil, "stop at iteration `I,J` of the nest, counting from 1")
-	own.StringVar(&f.function, "function", "", "draw the segments of this `FUNCTION`'s first call (default those of the run)")
+	own.StringVar(&f.function, "function", "", "draw this `FUNCTION`'s schedule, or the segments of its first call")
+	procs := own.Int("procs", 0, "schedule for `N` processors (default unlimited)")
 	own.IntVar(&f.rows, "rows", 0, fmt.Sprintf("draw `N` iterations or segments (default %d)", defaultLanes))
 	modelFlag(flags, &f.model)
 	flags.AddFlagSet(own)
@@ -71,7 +72,7 @@ func setUpFigure(flags *pflag.FlagSet) Action {
 		if err != nil {
 			return nil, err
 		}
-		b.figureFlags = f
+		b.figureFlags, b.procs = f, *procs
 		if err := b.checkFlags(own); err != nil {
 			return nil, err
 		}
@@ -82,7 +83,7 @@ func setUpFigure(flags *pflag.FlagSet) Action {
 func (b *bench) checkFlags(own *pflag.FlagSet) (err error) {
 	own.VisitAll(func(flag *pflag.Flag) {
 		if flag.Changed && !slices.ContainsFunc(b.asked, func(e exhibit) bool { return slices.Contains(e.flags, flag.Name) }) {
-			err = fmt.Errorf("--%s means nothing to figure %s; leave it out", flag.Name, b.call.Operands[0])
+			err = fmt.Errorf("--%s means nothing to %s %s; leave it out", flag.Name, b.call.command.Name, b.call.Operands[0])
 		}
 	})
 	switch {

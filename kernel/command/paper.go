@@ -60,6 +60,15 @@ var exhibits = []exhibit{
 	{"figure", "larus-2", "Figure 2: doacross scheduling", "All iterations start together. An arrow runs from an access to the one that had to wait for it, and the loop ends with its last iteration.", doacrossFigure},
 	{"figure", "larus-3", "Figure 3: references after loop interchange", "The trace goes row by row, and the interchanged nest column by column. Deferred references have yet to be traced, and ignored ones have been traced too early.", spaceFigure},
 	{"figure", "larus-4", "Figure 4: overlapped segments", "Every call and return begins a segment. All start together, and each waits only for its data.", segmentsFigure},
+	{"table", "nicolau-1", "Table 1: static disambiguation", "Cycles without and with proofs that references differ. The longer the unwound body, the more there is to gain.", staticTable},
+	{"table", "nicolau-2", "Table 2: run-time disambiguation", "Each entry is the cycles without run-time tests over those with them, less 1: 0 is no gain, and 1 is twice as fast.", runtimeTable},
+	{"table", "nicolau-3", "Table 3: OPT on the Livermore loops", "Mflops once a loop is under way, on one and two processors, and in the ideal schedule with the processors and registers that it needs.", livermoreTable},
+	{"figure", "nicolau-1", "Figure 1: an ambiguity that a proof settles", "Two subscripts are equated. If no integers solve that, the load need not wait for the store.", provedFigure},
+	{"figure", "nicolau-2", "Figure 2: an ambiguity that no proof settles", "A subscript that comes from the input can be anything, so only a test in the running code lets the load go first.", ambiguousFigure},
+	{"figure", "nicolau-3", "Figure 3: code without run-time tests", "A load that may touch what a store does must wait for it, and so must all that needs the load.", untestedFigure},
+	{"figure", "nicolau-4", "Figure 4: code with run-time tests", "The addresses are compared early. The likely path is scheduled as if they differ, and a conflict jumps to a copy that keeps the order.", testedFigure},
+	{"figure", "nicolau-5", "Figure 5: the core transformations", "Each keeps the program's meaning, and all else in Percolation Scheduling only chooses where to apply them.", coreFigure},
+	{"figure", "nicolau-6", "Figure 6: a pattern emerging", "OPT unwinds a loop and schedules each operation as early as it can. Once none may run ahead of the slowest recurrence, the cycles repeat.", patternFigure},
 }
 
 func (e *exhibit) paper() string {
@@ -126,9 +135,10 @@ type bench struct {
 	asked []exhibit
 	// program is the user's, or empty for the bundled ones.
 	program []string
-	// bundledArgs gives a bundled program other arguments than its defaults.
+	// bundledArgs gives a bundled program other arguments than its defaults. If there are any, the tables leave out the kernels that have none.
 	bundledArgs map[string][]string
 	figureFlags
+	wideBench
 
 	opened []*analysis.Subject
 	runs   []*larus.Run
@@ -155,14 +165,22 @@ func (b *bench) bundled() (program programs.Program) {
 	return program
 }
 
+// programOr gives the user's program, or else the bundled one.
+func (b *bench) programOr(bundled string) (program, args []string, err error) {
+	if len(b.program) > 0 {
+		return b.program, b.call.Args, nil
+	}
+	if _, hidden := b.call.defined(bundled); hidden {
+		return nil, nil, fmt.Errorf("a cell named %s hides the bundled program that this needs; rename it and restart the kernel", bundled)
+	}
+	return []string{bundled}, b.bundledArgs[bundled], nil
+}
+
 // open opens the user's program, or else the bundled one.
 func (b *bench) open(ctx context.Context, bundled string) (*analysis.Subject, error) {
-	program, args := b.program, b.call.Args
-	if len(program) == 0 {
-		if _, hidden := b.call.defined(bundled); hidden {
-			return nil, fmt.Errorf("a cell named %s hides the bundled program that this needs; rename it and restart the kernel", bundled)
-		}
-		program, args = []string{bundled}, b.bundledArgs[bundled]
+	program, args, err := b.programOr(bundled)
+	if err != nil {
+		return nil, err
 	}
 	subject, err := b.call.SubjectOf(ctx, program, args)
 	if err == nil {
@@ -206,7 +224,12 @@ func (b *bench) result(ctx context.Context, title string) (*Result, error) {
 	for _, subject := range b.opened {
 		all.Runs = append(all.Runs, runJSON{subject.Program.Name, subject.Outcome})
 	}
-	return &Result{JSON: all, Document: func(brief bool) *doc.Document { return b.document(title, contents, brief) }}, nil
+	all.Runs = append(all.Runs, b.native...)
+	result := &Result{JSON: all, native: b.native, Document: func(brief bool) *doc.Document { return b.document(title, contents, brief) }}
+	if len(b.opened) == 0 {
+		result.machine = b.target.Machine
+	}
+	return result, nil
 }
 
 func (b *bench) document(title string, contents []*content, brief bool) *doc.Document {
@@ -235,17 +258,38 @@ func paperReport(ctx context.Context, call *Call) (*Result, error) {
 	return (&bench{call: call, asked: exhibits}).report(ctx)
 }
 
+// papers are in the order of their exhibits.
+var papers = []struct {
+	name, heading string
+	citation      doc.Text
+}{
+	{"larus", "Larus 1990", doc.Plain("Every table and figure of James R. Larus, ").Emphasis("Predicting the Effects of Optimization on Parallel Programs").
+		Plain(" (University of Wisconsin–Madison, Technical Report 953, 1990), from one run of each program.")},
+	{"nicolau", "Nicolau 1989", doc.Plain("The tables and figures of Alexandru Nicolau, ").Emphasis("Hierarchical Parallelism Exploitation").
+		Plain(" (University of California, Irvine, Technical Report 89-32, 1989), from scheduled code that ran.")},
+}
+
+// report gives each paper a section, since both number their exhibits from 1.
 func (b *bench) report(ctx context.Context) (*Result, error) {
-	result, err := b.result(ctx, "Larus 1990, measured again")
+	result, err := b.result(ctx, "")
 	if err != nil {
 		return nil, err
 	}
 	body := result.Document
 	result.Document = func(brief bool) *doc.Document {
-		d := body(brief)
-		opening := doc.Plain("Every table and figure of James R. Larus, ").Emphasis("Predicting the Effects of Optimization on Parallel Programs").
-			Plain(" (University of Wisconsin–Madison, Technical Report 953, 1990), from one run of each program. Add your own program to any command below.")
-		d.Blocks = slices.Insert(d.Blocks, 0, doc.Block(opening))
+		d := doc.New("Two papers, measured again", doc.Plain("Add your own program to any command below."))
+		blocks := body(brief).Blocks
+		for _, p := range papers {
+			end := slices.IndexFunc(blocks, func(block doc.Block) bool {
+				s, isExhibit := block.(doc.Section)
+				return isExhibit && !strings.Contains(string(s.Anchor), " "+p.name+"-")
+			})
+			if end < 0 {
+				end = len(blocks)
+			}
+			d.Add(doc.NewSection(p.heading, append([]doc.Block{p.citation}, blocks[:end]...)...))
+			blocks = blocks[end:]
+		}
 		return d
 	}
 	return result, nil

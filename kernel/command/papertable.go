@@ -4,6 +4,9 @@ package command
 
 import (
 	"context"
+	"fmt"
+
+	"github.com/spf13/pflag"
 
 	"github.com/headroom/headroom/core/analysis"
 	"github.com/headroom/headroom/core/larus"
@@ -16,26 +19,45 @@ var tableCommand = Command{
 	Name:     "table",
 	Operands: "NAME",
 	Summary:  "A paper's table, on the bundled programs or yours",
-	Help: "Sets the figures that the paper prints beside ours, under the `1990` model and the `exact` one. " +
-		"Without a PROGRAM it runs six bundled stand-ins for the paper's programs. Each program runs once.\n\n" +
-		"`larus` makes every table of the 1990 paper, and no NAME lists them.",
-	Example:      "table\ntable larus-2\ntable larus-4 tour\ntable larus -o tables.html",
+	Help: "Sets the figures that the paper prints beside ours. Without a PROGRAM it runs bundled stand-ins for the paper's programs.\n\n" +
+		"`larus` makes every table of the 1990 paper, under the `1990` model and the `exact` one, from one run of each program. " +
+		"`nicolau` makes those of the 1989 paper, from scheduled code that runs; `nicolau-1` and `nicolau-2` use the machine `unit` " +
+		"unless `--machine` names another. No NAME lists them.",
+	Example:      "table\ntable larus-2\ntable larus-4 tour\ntable larus -o tables.html\ntable nicolau-1\ntable nicolau-2 solver.c --function relax --procs 8",
 	TakesProgram: true,
 	Names:        func() []string { return exhibitNames("table") },
-	Setup:        withoutFlags(makeTables),
+	Setup:        setUpTable,
 }
 
-func makeTables(ctx context.Context, call *Call) (*Result, error) {
-	if len(call.Operands) == 0 {
-		return listExhibits("table"), nil
+func setUpTable(flags *pflag.FlagSet) Action {
+	own := pflag.NewFlagSet("", pflag.ContinueOnError)
+	function := own.String("function", "", "schedule this `FUNCTION` (default the one with most time of its own)")
+	procs := own.Int("procs", 0, "schedule for `N` processors (default unlimited)")
+	flags.AddFlagSet(own)
+	return func(ctx context.Context, call *Call) (*Result, error) {
+		if len(call.Operands) == 0 {
+			return listExhibits("table"), nil
+		}
+		b, err := newBench("table", call)
+		if err != nil {
+			return nil, err
+		}
+		b.function, b.procs = *function, *procs
+		if err := b.checkFlags(own); err != nil {
+			return nil, err
+		}
+		return b.tables(ctx)
 	}
-	b, err := newBench("table", call)
-	if err != nil {
-		return nil, err
+}
+
+func (b *bench) tables(ctx context.Context) (*Result, error) {
+	gathersCSV := len(b.asked) > 1 && (b.call.output.csv || extensionOf(b.call.output.file) == ".csv")
+	if gathersCSV && b.asked[0].paper() != "larus" {
+		return nil, fmt.Errorf("CSV holds one table, and these have different columns; name one, such as %s", b.asked[0].name)
 	}
 	result, err := b.result(ctx, "The paper's tables")
-	if err == nil && len(b.asked) > 1 && (call.output.csv || extensionOf(call.output.file) == ".csv") {
-		result.Document = always(doc.New("", reports.LarusSpeedups(b.speedups))) // CSV holds one table
+	if err == nil && gathersCSV {
+		result.Document = always(doc.New("", reports.LarusSpeedups(b.speedups)))
 	}
 	return result, err
 }
