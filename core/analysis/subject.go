@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/headroom/headroom/core/janitor"
 	"github.com/headroom/headroom/core/machine"
 	"github.com/headroom/headroom/core/sim"
 	"github.com/headroom/headroom/core/trace"
@@ -65,7 +66,7 @@ func (s *Subject) Pass(ctx context.Context, sinks ...trace.Sink) (err error) {
 }
 
 func (s *Subject) record(ctx context.Context, sinks []trace.Sink) (err error) {
-	if s.recording, err = os.CreateTemp("", "headroom-recording-"); err != nil {
+	if s.recording, err = janitor.File(); err != nil {
 		return err
 	}
 	if err := os.Remove(s.recording.Name()); err != nil { // it vanishes with headroom, however that ends

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/headroom/headroom/core/janitor"
 	"github.com/headroom/headroom/core/sim"
 	"github.com/headroom/headroom/core/trace"
 )
@@ -30,7 +31,7 @@ type log struct {
 }
 
 func newLog() (*log, error) {
-	file, err := os.CreateTemp("", "headroom-waits-")
+	file, err := janitor.File()
 	if err != nil {
 		return nil, err
 	}

@@ -19,6 +19,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/headroom/headroom/core/janitor"
 	"github.com/headroom/headroom/core/toolchain"
 	"github.com/headroom/headroom/core/tracer"
 )
@@ -54,7 +55,7 @@ type stage struct {
 }
 
 func newStage(program *tracer.Compiled, changed map[string]string) (*stage, error) {
-	folder, err := os.MkdirTemp("", "headroom-plan-")
+	folder, err := janitor.Folder()
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/headroom/headroom/core/janitor"
 	"github.com/headroom/headroom/core/toolchain"
 )
 
@@ -94,7 +95,7 @@ func (plan *Plan) Verify(ctx context.Context, checks Checks) (_ *Verification, e
 		return result, nil
 	}
 	v, build := &verifier{Checks: checks, plan: plan}, plan.planner.Build
-	if v.folder, err = os.MkdirTemp("", "headroom-verify-"); err != nil {
+	if v.folder, err = janitor.Folder(); err != nil {
 		return nil, err
 	}
 	defer func() { _ = os.RemoveAll(v.folder) }() // nothing can be done about a temporary folder that stays

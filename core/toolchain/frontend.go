@@ -172,7 +172,7 @@ func (t *Toolchain) Prepare(ctx context.Context, unit Unit, passes Passes) (*ir.
 	m, err := ir.Parse(unit.IR)
 	var text string
 	if err == nil {
-		text, err = Run(ctx, "", m.MarkAssignments(), t.Opt, "-S", "-passes=function(sroa),always-inline,function(sroa)")
+		text, err = t.optimize(ctx, m.MarkAssignments(), "function(sroa),always-inline,function(sroa)")
 	}
 	if err == nil && passes.Pipeline != "" { // by itself, so that opt infers its kind as the user expects
 		text, err = Run(ctx, "", text, t.Opt, passes.options()...)
@@ -224,14 +224,12 @@ func prerequisites(rule string) []string {
 // Assemble turns IR into an object file. It runs no pass but code generation,
 // and that without strength reduction, which is slow on a function with many loops.
 func (t *Toolchain) Assemble(ctx context.Context, text, object string) error {
-	_, err := Run(ctx, "", text, t.Clang, "-w", "-c", "-O1", "-Xclang", "-disable-llvm-passes", "-mllvm", "-disable-lsr", "-x", "ir", "-", "-o", object)
-	return err
+	return t.compile(ctx, t.units, text, object, "-w", "-O1", "-Xclang", "-disable-llvm-passes", "-mllvm", "-disable-lsr", "-x", "ir")
 }
 
 // AssembleQuickly is Assemble for code whose size matters more than its speed.
 func (t *Toolchain) AssembleQuickly(ctx context.Context, text, object string) error {
-	_, err := Run(ctx, "", text, t.Clang, "-w", "-c", "-O0", "-Xclang", "-disable-llvm-passes", "-x", "ir", "-", "-o", object)
-	return err
+	return t.compile(ctx, t.units, text, object, "-w", "-O0", "-Xclang", "-disable-llvm-passes", "-x", "ir")
 }
 
 // Link makes an executable. The flags follow the objects, as libraries must.

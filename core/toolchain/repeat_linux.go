@@ -5,6 +5,8 @@ import (
 	"runtime"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/headroom/headroom/core/janitor"
 )
 
 // RunRepeatably runs a program at the same addresses every time, so that one
@@ -16,5 +18,5 @@ func RunRepeatably(cmd *exec.Cmd) error {
 	persona, _, _ := unix.RawSyscall(unix.SYS_PERSONALITY, query, 0, 0)
 	_, _, _ = unix.RawSyscall(unix.SYS_PERSONALITY, persona|addrNoRandomize, 0, 0) // a container may forbid it
 	cmd.SysProcAttr.Pdeathsig = unix.SIGKILL
-	return cmd.Run()
+	return janitor.Run(cmd)
 }

@@ -2,7 +2,11 @@
 
 package toolchain
 
-import "os/exec"
+import (
+	"os/exec"
+
+	"github.com/headroom/headroom/core/janitor"
+)
 
 // RunRepeatably cannot fix the program's addresses here.
-func RunRepeatably(cmd *exec.Cmd) error { return cmd.Run() }
+func RunRepeatably(cmd *exec.Cmd) error { return janitor.Run(cmd) }

@@ -15,6 +15,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/headroom/headroom/core/janitor"
 )
 
 // OldestLLVM is the first release whose IR headroom reads.
@@ -36,11 +38,24 @@ type Toolchain struct {
 	// Flang is empty if this LLVM has none.
 	Flang string
 	Major int
+	// Cache keeps the compiled runtimes, and units is the same or else keeps nothing.
+	Cache, units Cache
 }
 
 // Find returns the clang that HEADROOM_CLANG names, or else the first usable
 // one: plain clang, then the newest with a version in its name, then Homebrew's.
 func Find(ctx context.Context) (*Toolchain, error) {
+	t, err := find(ctx)
+	if err == nil {
+		t.Cache, err = UserCache()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+func find(ctx context.Context) (*Toolchain, error) {
 	if chosen := os.Getenv(Variable); chosen != "" {
 		t, err := inspect(ctx, chosen)
 		if err != nil {
@@ -128,7 +143,7 @@ func Run(ctx context.Context, folder, input, tool string, args ...string) (strin
 	var stdout, stderr bytes.Buffer
 	cmd := Command(ctx, tool, args...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = folder, strings.NewReader(input), &stdout, &stderr
-	err := cmd.Run()
+	err := janitor.Run(cmd)
 	switch _, exited := errors.AsType[*exec.ExitError](err); {
 	case ctx.Err() != nil:
 		return "", ctx.Err()

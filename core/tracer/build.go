@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/headroom/headroom/core/instrument"
+	"github.com/headroom/headroom/core/janitor"
 	"github.com/headroom/headroom/core/toolchain"
 	"github.com/headroom/headroom/core/trace"
 )
@@ -54,7 +55,7 @@ func BuildFrom(ctx context.Context, compiled *Compiled) (*Executable, error) {
 
 // BuildWith is BuildFrom with a new instrumenter of the caller's own.
 func BuildWith(ctx context.Context, compiled *Compiled, instrumenter *instrument.Instrumenter) (*Executable, error) {
-	folder, err := os.MkdirTemp("", "headroom-")
+	folder, err := janitor.Folder()
 	if err != nil {
 		return nil, err
 	}

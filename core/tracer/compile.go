@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/headroom/headroom/core/ir"
+	"github.com/headroom/headroom/core/janitor"
 	"github.com/headroom/headroom/core/toolchain"
 )
 
@@ -45,7 +46,7 @@ type Compiled struct {
 
 // Compile reports the first source's error, whichever failed first, so that messages do not vary.
 func Compile(ctx context.Context, tools *toolchain.Toolchain, recipe Recipe) (*Compiled, error) {
-	folder, err := os.MkdirTemp("", "headroom-")
+	folder, err := janitor.Folder()
 	if err != nil {
 		return nil, err
 	}
@@ -53,6 +54,9 @@ func Compile(ctx context.Context, tools *toolchain.Toolchain, recipe Recipe) (*C
 	sources, flags, err := writeTexts(recipe, folder)
 	if err != nil {
 		return nil, err
+	}
+	if len(recipe.Units) > 0 {
+		tools = tools.Caching()
 	}
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))

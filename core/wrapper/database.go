@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/headroom/headroom/core/janitor"
 	"github.com/headroom/headroom/core/toolchain"
 )
 
@@ -135,7 +136,7 @@ func readDatabase(path string, flags []string) (members []*member, err error) {
 }
 
 func compileAll(ctx context.Context, tools *toolchain.Toolchain, members []*member) error {
-	scratch, err := os.MkdirTemp("", "headroom-")
+	scratch, err := janitor.Folder()
 	if err != nil {
 		return err
 	}

@@ -21,6 +21,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/headroom/headroom/core/janitor"
 	"github.com/headroom/headroom/core/toolchain"
 )
 
@@ -54,7 +55,7 @@ func Compile(ctx context.Context, tools *toolchain.Toolchain, language Language,
 	if !l.makesCode {
 		return statusOf(native.Run())
 	}
-	scratch, err := os.MkdirTemp("", "headroom-")
+	scratch, err := janitor.Folder()
 	if err != nil {
 		return 0, err
 	}

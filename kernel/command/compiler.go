@@ -13,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/headroom/headroom/core/janitor"
 	"github.com/headroom/headroom/core/toolchain"
 	"github.com/headroom/headroom/core/tracer"
 	"github.com/headroom/headroom/core/wrapper"
@@ -42,6 +43,7 @@ func compilerCommand(language wrapper.Language, compiler, variable, extension st
 
 // Main runs a process's command line, its own name first, and returns its exit status.
 func Main(args []string) int {
+	defer janitor.Dismiss()
 	line := args[1:]
 	isCompiler := func(name string) bool {
 		return slices.ContainsFunc(compilerCommands, func(c Command) bool { return c.Name == name })

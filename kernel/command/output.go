@@ -16,6 +16,7 @@ import (
 	"github.com/google/renameio/v2"
 	"github.com/spf13/pflag"
 
+	"github.com/headroom/headroom/core/janitor"
 	"github.com/headroom/headroom/reports"
 	"github.com/headroom/headroom/reports/doc"
 	"github.com/headroom/headroom/reports/render"
@@ -122,7 +123,11 @@ func pendingFile(name string) (*renameio.PendingFile, error) {
 	if target, err := filepath.EvalSymlinks(name); err == nil {
 		name = target
 	}
-	return renameio.NewPendingFile(name, renameio.WithPermissions(0o666), renameio.WithExistingPermissions(), renameio.WithTempDir(filepath.Dir(name)))
+	file, err := renameio.NewPendingFile(name, renameio.WithPermissions(0o666), renameio.WithExistingPermissions(), renameio.WithTempDir(filepath.Dir(name)))
+	if err == nil {
+		janitor.Claim(file.Name())
+	}
+	return file, err
 }
 
 // Create opens a file that appears, whole, only if the command succeeds. A device or a pipe is written directly.

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/headroom/headroom/core/ir"
+	"github.com/headroom/headroom/core/janitor"
 	"github.com/headroom/headroom/core/tracer"
 	"github.com/headroom/headroom/core/vliw"
 )
@@ -42,7 +43,7 @@ type Input struct {
 
 // NewBuilder prepares to run a program, as often as needed, on one input.
 func NewBuilder(ctx context.Context, compiled *tracer.Compiled, input Input) (*Builder, error) {
-	folder, err := os.MkdirTemp("", "headroom-")
+	folder, err := janitor.Folder()
 	if err != nil {
 		return nil, err
 	}
