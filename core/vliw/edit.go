@@ -205,7 +205,7 @@ func (g *Graph) Recount() {
 // Renumber gives the nodes the IDs 1, 2, 3 and so on in the order of Nodes, for people to read.
 func (g *Graph) Renumber() {
 	for i, n := range g.Nodes() {
-		n.ID = int32(i + 1)
+		n.ID, g.lastNode = int32(i+1), int32(i+1)
 	}
 }
 

@@ -24,8 +24,6 @@ const (
 	headerWords    = 4
 	// outputDelay is how long a process that outlives the program may hold its output open.
 	outputDelay = 100 * time.Millisecond
-	// Scheduled code has larger frames than the original, so a deep recursion needs more stack.
-	withLargeStack = `ulimit -s 1048576 2>/dev/null; exec "$0" "$@"`
 )
 
 // A Run is what one version did.
@@ -116,7 +114,8 @@ func (p *Program) execute(ctx context.Context, results *os.File) (*Run, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	stdout, stderr := &limited{stop: stop}, &limited{stop: stop}
-	cmd := toolchain.Command(ctx, "/bin/sh", append([]string{"-c", withLargeStack, p.path}, p.builder.input.Args...)...)
+	cmd := toolchain.Command(ctx, p.path, p.builder.input.Args...)
+	cmd.Args[0] = p.builder.compiled.Recipe.Name // the temporary path would differ from run to run
 	cmd.ExtraFiles, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = []*os.File{results}, stdout, stderr, outputDelay
 	if name := p.builder.input.Stdin; name != "" {
 		input, err := os.Open(name)

@@ -1,11 +1,14 @@
 // The runtime of a program that holds scheduled code: it picks the version to
 // run, guards speculated loads, and sums what is stored. Go defines the macros.
+#define _GNU_SOURCE
+#include <dlfcn.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -23,10 +26,46 @@ static uint64_t disturb_ms;
 static int disturbed;
 static _Thread_local sigjmp_buf *volatile probing;
 
-static void fault(int number) {
+// The program's own handlers for SIGSEGV and SIGBUS are kept here, and get the faults that are not probes.
+static struct sigaction wanted[2];
+
+static int really_handle(int number, const struct sigaction *action, struct sigaction *old) {
+  int (*real)(int, const struct sigaction *, struct sigaction *) = dlsym(RTLD_NEXT, "sigaction");
+  return real(number, action, old);
+}
+
+static int handle(int number, const struct sigaction *action, struct sigaction *old) {
+  if (number != SIGSEGV && number != SIGBUS) return really_handle(number, action, old);
+  struct sigaction before = wanted[number == SIGBUS];
+  if (action) wanted[number == SIGBUS] = *action;
+  if (old) *old = before;
+  return 0;
+}
+
+__attribute__((weak)) int sigaction(int number, const struct sigaction *action, struct sigaction *old) { return handle(number, action, old); }
+
+typedef void (*handler)(int);
+
+static handler handle_simply(int number, handler simple, int flags) {
+  struct sigaction action = {.sa_handler = simple, .sa_flags = flags}, old;
+  return handle(number, &action, &old) ? SIG_ERR : old.sa_handler;
+}
+
+__attribute__((weak)) handler signal(int number, handler simple) { return handle_simply(number, simple, SA_RESTART); }
+__attribute__((weak)) handler __sysv_signal(int number, handler simple) { return handle_simply(number, simple, SA_RESETHAND | SA_NODEFER); }
+
+static void fault(int number, siginfo_t *info, void *context) {
   if (probing) siglongjmp(*probing, 1);
-  signal(number, SIG_DFL);
-  raise(number);
+  struct sigaction theirs = wanted[number == SIGBUS];
+  if (theirs.sa_flags & SA_RESETHAND) wanted[number == SIGBUS].sa_handler = SIG_DFL;
+  if (theirs.sa_handler == SIG_DFL || theirs.sa_handler == SIG_IGN) {
+    really_handle(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    raise(number);
+  } else if (theirs.sa_flags & SA_SIGINFO) {
+    theirs.sa_sigaction(number, info, context);
+  } else {
+    theirs.sa_handler(number);
+  }
 }
 
 // headroom_readable gives the address if it can be read, and else that of zeros.
@@ -54,8 +93,10 @@ static uint64_t mix(uint64_t x) {
 __attribute__((noinline)) static void disturb(void) {
   volatile uint64_t rubbish[512];
   for (int i = 0; i < 512; i++) rubbish[i] = mix(i + 1);
-  for (clock_t start = disturb_ms ? clock() : 0; disturb_ms;)
-    if ((uint64_t)(clock() - start) >= disturb_ms * (CLOCKS_PER_SEC / 1000)) disturb_ms = 0;
+  if (!disturb_ms) return;
+  for (clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 40;) continue;
+  nanosleep(&(struct timespec){disturb_ms / 1000, disturb_ms % 1000 * 1000000}, NULL);
+  disturb_ms = 0;
 }
 
 // headroom_note adds a value to sums that do not depend on the order of stores.
@@ -71,7 +112,18 @@ void headroom_note(uint32_t site, const char *address, uint64_t size) {
   if (disturbed) disturb();
 }
 
-__attribute__((constructor(101))) static void start(void) {
+// Scheduled code has larger frames than the original, and room for a larger stack is set aside when a program starts.
+static void enlarge_stack(char **argv) {
+  struct rlimit stack;
+  if (getrlimit(RLIMIT_STACK, &stack)) return;
+  rlim_t bytes = stack.rlim_max < 1 << 30 ? stack.rlim_max : 1 << 30;
+  if (stack.rlim_cur >= bytes) return;
+  stack.rlim_cur = bytes;
+  if (!setrlimit(RLIMIT_STACK, &stack)) execv("/proc/self/exe", argv);
+}
+
+__attribute__((constructor(101))) static void start(int argc, char **argv) {
+  enlarge_stack(argv);
   struct header h;
   if (pread(RESULTS_FD, &h, sizeof h, 0) != sizeof h) _exit(125);
   char *results = mmap(NULL, h.bytes, PROT_READ | PROT_WRITE, MAP_SHARED, RESULTS_FD, 0);
@@ -82,7 +134,7 @@ __attribute__((constructor(101))) static void start(void) {
   headroom_version = h.version;
   disturb_ms = h.disturb_ms;
   disturbed = disturb_ms > 0;
-  struct sigaction action = {.sa_handler = fault, .sa_flags = SA_NODEFER};
-  sigaction(SIGSEGV, &action, NULL);
-  sigaction(SIGBUS, &action, NULL);
+  struct sigaction action = {.sa_sigaction = fault, .sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK};
+  really_handle(SIGSEGV, &action, NULL);
+  really_handle(SIGBUS, &action, NULL);
 }
