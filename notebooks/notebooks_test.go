@@ -124,6 +124,19 @@ var stories = map[string]struct {
 	"strategies.ipynb": {"costs", "0,19", "19", func(_ string, ticks []int) bool {
 		return slices.Equal(ticks[:4], []int{16, 12, 24, 16})
 	}},
+	"pipelining.ipynb": {"procs", "7", "7 processors", func(text string, _ []int) bool {
+		return regexp.MustCompile(`(?s)3/2 cycles an iteration.*below the 3 set.*below the 3/2 set.*3 cycles an iteration; optimal.*4 cycles an iteration; optimal.*` +
+			`interchange +13\.0.*wavefront +1\.00.*Harmonic mean`).MatchString(text)
+	}},
+	"percolation.ipynb": {"procs", "7", "7", func(text string, _ []int) bool {
+		var cycles []int
+		for _, match := range regexp.MustCompile(`(?:choose|tally) takes ([\d,]+) cycles`).FindAllStringSubmatch(text, -1) {
+			n, _ := strconv.Atoi(strings.ReplaceAll(match[1], ",", ""))
+			cycles = append(cycles, n)
+		}
+		falls := func(list ...int) bool { return list[0] > list[1] && list[1] > list[2] }
+		return len(cycles) == 7 && falls(cycles[1:]...) && falls(cycles[4:]...) && regexp.MustCompile(`(?s)met [1-9]\d* conflicts.*FFT16`).MatchString(text)
+	}},
 	"larus.ipynb": {"program", "gauss", "Loops of gauss", func(text string, _ []int) bool {
 		return len(regexp.MustCompile(`(?m)^Table \d+:`).FindAllString(text, -1)) == 10
 	}},
