@@ -24,11 +24,13 @@ type Subject struct {
 	Machine *machine.Machine
 	// Outcome says how the run ended, once there has been a pass.
 	Outcome trace.Outcome
+	Limits  Limits
 	// Progress, if not nil, is told how many passes have begun and how far the latest has got.
 	Progress func(pass int, events uint64)
 
 	source    trace.Source
 	passes    int
+	stop      *stop // nil unless a limit ended the first pass
 	expecting bool
 	recording *os.File
 	pieces    int // the run's footprint, once a clock has seen it
@@ -51,7 +53,7 @@ func (s *Subject) Close() {
 func (s *Subject) ExpectPasses() { s.expecting = true }
 
 // Pass feeds the whole run to the sinks.
-func (s *Subject) Pass(ctx context.Context, sinks ...trace.Sink) (err error) {
+func (s *Subject) Pass(ctx context.Context, sinks ...trace.Sink) error {
 	s.passes++
 	if s.Progress != nil {
 		sinks = append(slices.Clip(sinks), &progress{subject: s})
@@ -61,8 +63,7 @@ func (s *Subject) Pass(ctx context.Context, sinks ...trace.Sink) (err error) {
 	} else if live && s.expecting {
 		return s.record(ctx, sinks)
 	}
-	s.Outcome, err = s.source.Play(ctx, sinks...)
-	return err
+	return s.play(ctx, sinks)
 }
 
 func (s *Subject) record(ctx context.Context, sinks []trace.Sink) (err error) {
@@ -76,7 +77,7 @@ func (s *Subject) record(ctx context.Context, sinks []trace.Sink) (err error) {
 	if err != nil {
 		return err
 	}
-	if s.Outcome, err = s.source.Play(ctx, append(slices.Clip(sinks), writer)...); err != nil {
+	if err := s.play(ctx, append(slices.Clip(sinks), writer)); err != nil {
 		return err
 	}
 	if err := writer.Close(s.Outcome); err != nil {

@@ -40,7 +40,9 @@ func (n *network) around(home int) []uint16 {
 		for c := range order {
 			order[c] = uint16(c)
 		}
-		slices.SortStableFunc(order, func(a, b uint16) int { return cmp.Compare(n.Hops(n.count, home, int(a)), n.Hops(n.count, home, int(b))) })
+		slices.SortStableFunc(order, func(a, b uint16) int {
+			return cmp.Compare(n.Hops(n.count, home, int(a)), n.Hops(n.count, home, int(b)))
+		})
 		n.nearest[home] = order
 	}
 	return n.nearest[home]

@@ -111,6 +111,9 @@ func New(p *trace.Program, model trace.Model) (*Profiler, error) {
 	return d, err
 }
 
+// LimitMemory sets shadow.Memory.Limit.
+func (d *Profiler) LimitMemory(bytes uint64) { d.memory.Limit = bytes }
+
 // Close releases the profiler's memory. Its findings stay valid.
 func (d *Profiler) Close() { d.memory.Close() }
 
@@ -196,6 +199,24 @@ func (d *Profiler) touch(in *trace.Instruction, cell *shadow.Cell) {
 		d.watch(in, setting{uint32(stateAndTag(cell.A, cell.B)), zoneName{written.index, written.label}, zoneName{read.index, read.label}}, t)
 	}
 	d.tally(t, written, read, *cell, 1)
+	d.update(in, t, cell)
+}
+
+// touchAll takes the pieces of a wide access. Most are like the one before, and so show nothing new.
+func (d *Profiler) touchAll(in *trace.Instruction, cells []*shadow.Cell) {
+	for i := 0; i < len(cells); {
+		first := *cells[i]
+		t, written, read := d.transition(in, &first)
+		d.tally(t, written, read, first, 1)
+		a, b := written.alike(first.A, t.fromWrite != nil), read.alike(first.B, len(t.fromReads) > 0)
+		d.update(in, t, cells[i])
+		for i++; i < len(cells) && a.holdsLike(cells[i].A, first.A) && b.holdsLike(cells[i].B, first.B); i++ {
+			d.update(in, t, cells[i])
+		}
+	}
+}
+
+func (d *Profiler) update(in *trace.Instruction, t *transition, cell *shadow.Cell) {
 	if in.Kind == trace.Read {
 		cell.A, cell.B = cell.A^t.a, d.stamp|t.b
 	} else {
@@ -282,7 +303,7 @@ func (d *Profiler) access(in *trace.Instruction, address uint64) {
 		d.memory.Forget(address, size, visit)
 	}
 	if in.Kind != trace.Release {
-		d.memory.Each(address, size, visit)
+		d.memory.Blocks(address, size, func(cells []*shadow.Cell) { d.touchAll(in, cells) })
 	}
 	d.wide = 0
 }

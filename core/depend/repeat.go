@@ -105,15 +105,29 @@ type window struct{ from, span, slope uint64 }
 func (s *sweep) windowOf(stamp uint64, z *zone, measured bool, lane *shadow.Lane) window {
 	switch {
 	case z.index >= s.inner.index && stamp >= s.inner.start:
-		return window{stamp - (stamp-s.inner.start)%s.stride, s.stride, uint64(lane.Step) * s.stride}
-	case z.index < s.inner.index && !measured:
+		return window{stamp - (stamp-s.inner.start)&(s.stride-1), s.stride, uint64(lane.Step) * s.stride}
+	case z.index < s.inner.index:
+		return z.alike(stamp, measured)
+	}
+	return window{}
+}
+
+// alike gives the stamps of the zone, or if distance matters, of the stamp's iteration. It may give none.
+func (z *zone) alike(stamp uint64, measured bool) window {
+	switch {
+	case !measured || !z.label.carried():
 		return window{z.from, z.next().from - z.from, 0}
-	case z.index < s.inner.index && stamp >= z.start:
-		return window{stamp - (stamp-z.start)%(1<<z.shift), 1 << z.shift, 0}
-	case z.index < s.inner.index && stamp >= z.previous:
+	case stamp >= z.start:
+		return window{stamp - (stamp-z.start)&(1<<z.shift-1), 1 << z.shift, 0}
+	case stamp >= z.previous:
 		return window{z.previous, z.next().from - z.previous, 0}
 	}
 	return window{}
+}
+
+// holdsLike reports whether a cell's word lies in the window, with the low bits of another.
+func (w window) holdsLike(word, other uint64) bool {
+	return word-w.from < w.span && (word^other)&lowBits == 0
 }
 
 func (s *sweep) lane(column *trace.Column, lane *shadow.Lane) {

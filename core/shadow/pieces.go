@@ -46,9 +46,12 @@ func widest(address, end uint64) uint64 {
 	return 1 << min(bits.TrailingZeros64(address|8), bits.Len64(end-address)-1)
 }
 
-// Each visits pieces that cover exactly the range, making them where need be.
-func (m *Memory) Each(address, size uint64, visit func(*Cell)) {
-	end := address + size
+// BlockBytes is the longest range that Blocks is sure to visit at once.
+const BlockBytes = 512
+
+// Blocks visits pieces that cover exactly the range, many at a time, making them where need be.
+func (m *Memory) Blocks(address, size uint64, visit func([]*Cell)) {
+	end, count := address+size, 0
 	m.cut(address)
 	m.cut(end)
 	for address < end {
@@ -56,17 +59,39 @@ func (m *Memory) Each(address, size uint64, visit func(*Cell)) {
 		if chunk == nil {
 			return
 		}
-		c := m.cell(chunk, address)
-		if c.width() == 0 {
-			width := widest(address, end)
-			for *cover(chunk, address)&coverMask(address, width) != 0 {
-				width /= 2
+		for stop, cellBytes := min(end, address|(chunkBytes-1)+1), m.cellBytes; address < stop && count < len(m.block); count++ {
+			c := cellIn(chunk, address, cellBytes)
+			if c.A == 0 {
+				width := widest(address, end)
+				for *cover(chunk, address)&coverMask(address, width) != 0 {
+					width /= 2
+				}
+				m.create(chunk, address, width)
 			}
-			m.create(chunk, address, width)
+			// A branch for each width lets the processor go on before the cell has arrived.
+			switch m.block[count] = c; c.A & TagMask {
+			case 4:
+				address += 8
+			case 3:
+				address += 4
+			default:
+				address += c.width()
+			}
 		}
-		address += c.width()
-		visit(c)
+		if count == len(m.block) || address >= end {
+			visit(m.block[:count])
+			count = 0
+		}
 	}
+}
+
+// Each is Blocks, a piece at a time.
+func (m *Memory) Each(address, size uint64, visit func(*Cell)) {
+	m.Blocks(address, size, func(cells []*Cell) {
+		for _, c := range cells {
+			visit(c)
+		}
+	})
 }
 
 // Overwrite visits the cells of a range whose history is about to be replaced.
@@ -129,8 +154,14 @@ func (m *Memory) live(address, end uint64, visit func(unsafe.Pointer, uint64, *C
 
 // cut halves the piece that straddles a boundary, if any, until none does.
 func (m *Memory) cut(boundary uint64) {
+	if boundary%8 != 0 {
+		m.cutWord(boundary)
+	}
+}
+
+func (m *Memory) cutWord(boundary uint64) {
 	chunk := m.chunks.Chunk(boundary)
-	if boundary%8 == 0 || chunk == nil || *cover(chunk, boundary)&coverMask(boundary-1, 2) != coverMask(boundary-1, 2) {
+	if chunk == nil || *cover(chunk, boundary)&coverMask(boundary-1, 2) != coverMask(boundary-1, 2) {
 		return
 	}
 	for width := uint64(8); boundary%width != 0; width /= 2 {

@@ -12,6 +12,7 @@
 package shadow
 
 import (
+	"errors"
 	"fmt"
 	"math/bits"
 	"unsafe"
@@ -51,12 +52,15 @@ type Memory struct {
 	mapped    []uint64 // the indexes of the chunks in use
 	regions   [][]byte
 	pieces    int
+	block     [BlockBytes]*Cell
 	advised   int // how many chunks have been given huge pages
 	// scattered says that compiled code prefetches, and doubts counts the batches that speak against it.
 	scattered bool
 	doubts    int
 	// MostPieces is the most pieces that have been live at once.
 	MostPieces int
+	// Limit, if not 0, is how many bytes the process may occupy before no more chunks are mapped.
+	Limit uint64
 	// Err is set once the system refuses more memory. Accesses then lose
 	// their history, so the results must be discarded.
 	Err error
@@ -115,13 +119,13 @@ type Directory [chunkCount]unsafe.Pointer
 // Chunk finds an address's chunk.
 func (d *Directory) Chunk(address uint64) unsafe.Pointer { return d[address>>chunkBits%chunkCount] }
 
-// CellIn finds an address's cell, live or not, in its chunk.
-func CellIn(chunk unsafe.Pointer, address uint64, cellBytes uintptr) *Cell {
+// cellIn finds an address's cell, live or not, in its chunk.
+func cellIn(chunk unsafe.Pointer, address uint64, cellBytes uintptr) *Cell {
 	return (*Cell)(unsafe.Add(chunk, uintptr(address%8*planeCells+address%chunkBytes/8)*cellBytes))
 }
 
 func (m *Memory) cell(chunk unsafe.Pointer, address uint64) *Cell {
-	return CellIn(chunk, address, m.cellBytes)
+	return cellIn(chunk, address, m.cellBytes)
 }
 
 // cover gives the bits of the 8-byte word that holds the address.
@@ -132,7 +136,17 @@ func cover(chunk unsafe.Pointer, address uint64) *uint8 {
 // chunk maps the address's chunk if need be. It is nil only after an error.
 func (m *Memory) chunk(address uint64) unsafe.Pointer {
 	index := address >> chunkBits % chunkCount
-	if m.chunks[index] == nil && m.Err == nil {
+	if chunk := m.chunks[index]; chunk != nil {
+		return chunk
+	}
+	return m.mapChunk(index)
+}
+
+func (m *Memory) mapChunk(index uint64) unsafe.Pointer {
+	if m.Limit > 0 && m.Err == nil && Resident() > m.Limit {
+		m.Err = errors.New("a few accesses cover so much data that their history needs far more memory than --max-memory allows; raise it, or try a smaller input")
+	}
+	if m.Err == nil {
 		if region := m.Reserve(coverBytes + 8*planeCells*m.cellBytes); m.Err == nil {
 			m.chunks[index], m.mapped = unsafe.Add(region, coverBytes), append(m.mapped, index)
 			m.shortcuts.setOrigin(index, m.chunks[index], m.cellBytes)

@@ -62,6 +62,10 @@ func (c *Clock) read(in *trace.Instruction, address uint64) {
 		c.stampRead(cell, site)
 		return
 	}
+	if c.waitsPlainly(site) {
+		c.readRange(address, size)
+		return
+	}
 	c.memory.Each(address, size, func(cell *shadow.Cell) { c.waitForWrite(trace.Flow, cell, site, address) })
 	c.memory.Each(address, size, func(cell *shadow.Cell) { c.stampRead(cell, site) })
 }
@@ -76,10 +80,53 @@ func (c *Clock) write(in *trace.Instruction, address uint64) {
 		c.stampWrite(cell, site)
 		return
 	}
+	if waits && c.waitsPlainly(site) && shadow.TagOf(size) == shadow.NoTag {
+		c.writeRange(address, size)
+		return
+	}
 	if waits {
 		c.memory.Each(address, size, func(cell *shadow.Cell) { c.beforeWrite(cell, site, address) })
 	}
 	c.memory.Overwrite(address, size, func(cell *shadow.Cell) { c.stampWrite(cell, site) })
+}
+
+// waitsPlainly holds where an access just takes the latest time that it depends on.
+func (c *Clock) waitsPlainly(site uint32) bool {
+	return c.detail == timesOnly && len(c.drops[site]) == 0
+}
+
+// overRange waits for every piece and then stamps every piece, and finds them only once if it can.
+func (c *Clock) overRange(address, size uint64, waitForReads uint64, stamp func([]*shadow.Cell)) {
+	c.memory.Blocks(address, size, func(cells []*shadow.Cell) {
+		var written, read uint64
+		for _, cell := range cells {
+			written, read = max(written, cell.A), max(read, cell.B)
+		}
+		if c.now.time = max(c.now.time, written>>shadow.TagBits, read&waitForReads); size <= shadow.BlockBytes {
+			stamp(cells)
+		}
+	})
+	if size > shadow.BlockBytes {
+		c.memory.Blocks(address, size, stamp)
+	}
+}
+
+func (c *Clock) readRange(address, size uint64) {
+	c.overRange(address, size, 0, func(cells []*shadow.Cell) {
+		now, earlier := c.now.time, c.earlierReads
+		for _, cell := range cells {
+			cell.B = max(now, cell.B&earlier)
+		}
+	})
+}
+
+func (c *Clock) writeRange(address, size uint64) {
+	c.overRange(address, size, ^uint64(0), func(cells []*shadow.Cell) {
+		now := c.now.time << shadow.TagBits
+		for _, cell := range cells {
+			*cell = shadow.Cell{A: now | cell.A&shadow.TagMask}
+		}
+	})
 }
 
 func (c *Clock) waitForWrite(kind trace.Dependence, cell *shadow.Cell, site uint32, address uint64) {

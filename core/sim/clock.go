@@ -97,6 +97,9 @@ func New(p *trace.Program, s Scenario, observer Observer) (*Clock, error) {
 // It must come before the first event, and the part must take any Repeat.
 func (c *Clock) Carry(passenger *trace.Part) { c.engine = trace.NewEngine(&c.part, passenger) }
 
+// LimitMemory sets shadow.Memory.Limit.
+func (c *Clock) LimitMemory(bytes uint64) { c.memory.Limit = bytes }
+
 // Close releases the clock's memory. Its Result stays valid.
 func (c *Clock) Close() { c.memory.Close() }
 

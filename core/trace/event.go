@@ -7,7 +7,10 @@
 // that needs the event's payload, such as an address.
 package trace
 
-import "context"
+import (
+	"context"
+	"slices"
+)
 
 // An Event is payload<<OpBits | op.
 type Event uint64
@@ -121,4 +124,11 @@ type Outcome struct {
 	Stderr string `json:"stderr,omitempty"`
 	// Untraced names the parts of the run that the trace lacks.
 	Untraced []string `json:"untraced,omitempty"`
+}
+
+// Untrace notes a part of the run that the trace lacks, once.
+func (o *Outcome) Untrace(part string) {
+	if !slices.Contains(o.Untraced, part) {
+		o.Untraced = append(o.Untraced, part)
+	}
 }

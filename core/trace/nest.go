@@ -104,7 +104,7 @@ func (n *Nest) Close() { n.unwind(0, 0) }
 
 func (n *Nest) checkDepth() error {
 	if len(n.loops)+len(n.calls) > MaxDepth {
-		return fmt.Errorf("the run has more than %d loops and calls open at once; try a smaller input", MaxDepth)
+		return fmt.Errorf("the run has more than %d loops and calls open at once; try a smaller input, or --max-depth for the results until then", MaxDepth)
 	}
 	return nil
 }

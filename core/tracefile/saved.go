@@ -225,6 +225,8 @@ func (s *Saved) feed(ctx context.Context, fanout *trace.Fanout) (outcome trace.O
 		var events []trace.Event
 		select {
 		case events = <-buffers:
+		case <-trace.Halted(ctx):
+			return outcome, nil
 		case <-ctx.Done():
 			return outcome, nil
 		}

@@ -56,7 +56,16 @@ func (r *Run) Play(ctx context.Context, sinks ...trace.Sink) (trace.Outcome, err
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	var stderr tail
-	cmd := toolchain.Command(ctx, r.Executable.path(), r.Args...)
+	alive, kill := context.WithCancel(ctx)
+	defer kill()
+	go func() {
+		select {
+		case <-trace.Halted(ctx):
+			kill()
+		case <-alive.Done():
+		}
+	}()
+	cmd := toolchain.Command(alive, r.Executable.path(), r.Args...)
 	cmd.Args[0] = r.Program().Name // the temporary path would differ from run to run
 	cmd.Env, cmd.ExtraFiles = slices.Concat([]string{hugeHeap}, os.Environ(), []string{"HEADROOM_RING=3"}), []*os.File{ring.file}
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = r.Stdout, &stderr, outputDelay
@@ -93,6 +102,11 @@ func (r *Run) Play(ctx context.Context, sinks ...trace.Sink) (trace.Outcome, err
 		return trace.Outcome{}, ErrScribbled
 	case err != nil:
 		return trace.Outcome{}, err
+	}
+	select {
+	case <-trace.Halted(ctx):
+		exit = nil // how it ended says nothing about the program
+	default:
 	}
 	r.Opened, r.OpenedKnown = ring.opened()
 	r.OpenedKnown = r.OpenedKnown && !r.Executable.callsUnknown

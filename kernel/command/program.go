@@ -41,6 +41,7 @@ type programFlags struct {
 	buildFlags
 	stdin, stdout, machine, within string
 	invocations                    uint64
+	limits                         analysis.Limits
 }
 
 // declare leaves to the command any of these flags that it has itself.
@@ -54,6 +55,7 @@ func (p *programFlags) declare(all *pflag.FlagSet) {
 	flags.StringVar(&p.stdout, "stdout", "", "save what the program prints in this `FILE`, or with - show it")
 	flags.StringVar(&p.within, "within", "", "analyse only this `FUNCTION` or loop")
 	flags.Uint64Var(&p.invocations, "invocations", 0, "end the run after `N` invocations of what --within names")
+	limitFlags(flags, &p.limits)
 }
 
 type buildFlags struct{ includes, defines, libraries, libraryFolders, cflags, passes, plugins []string }
@@ -129,6 +131,7 @@ func (c *Call) SubjectOf(ctx context.Context, program, args []string) (*analysis
 // adopt makes a run one of the call's subjects.
 func (c *Call) adopt(source trace.Source, m *machine.Machine) *analysis.Subject {
 	subject := analysis.NewSubject(source, m)
+	subject.Limits = c.program.limits
 	subject.Progress = func(pass int, events uint64) {
 		c.Screen.Progress(fmt.Sprintf("%s: pass %d, %s events", subject.Program.Name, pass, display.Integer(int64(events))))
 	}

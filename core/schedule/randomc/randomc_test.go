@@ -22,7 +22,7 @@ func output(t *testing.T, source string, compiler ...string) string {
 	if err := os.WriteFile(binary+".c", []byte(source), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	arguments := slices.Concat(compiler[1:], []string{"-std=c11", "-w", "-ffp-contract=off", "-o", binary, binary+".c", "-lm"})
+	arguments := slices.Concat(compiler[1:], []string{"-std=c11", "-w", "-ffp-contract=off", "-o", binary, binary + ".c", "-lm"})
 	if said, err := exec.CommandContext(t.Context(), compiler[0], arguments...).CombinedOutput(); err != nil {
 		t.Fatalf("%s: %v\n%s", compiler, err, said)
 	}

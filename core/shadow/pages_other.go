@@ -1,5 +1,0 @@
-//go:build !linux
-
-package shadow
-
-func (m *Memory) useHugePages() {}
