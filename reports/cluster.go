@@ -4,7 +4,6 @@ package reports
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/headroom/headroom/core/analysis"
@@ -66,12 +65,6 @@ func (r *Clusters) clusterInWords(c machine.Clusters) string {
 		parts = append(parts, banksInWords(c)...)
 	}
 	return strings.Join(parts, "; ")
-}
-
-// ClusteredMachine describes the clusters and the network of a machine that has them.
-func ClusteredMachine(m *machine.Machine) doc.Text {
-	shape := shapeInWords(cluster.Shape{Clusters: m.Clusters.Count, Size: m.Clusters.Processors})
-	return doc.Plain(strings.Join(slices.Concat([]string{shape}, banksInWords(*m.Clusters), []string{networkInWords(m.Network)}), "; "))
 }
 
 // premises are the facts that hold for every answer.
