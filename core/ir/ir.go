@@ -37,6 +37,8 @@ type Function struct {
 	// Loops lists the natural loops, outer ones first.
 	Loops      []*Loop
 	Subprogram *Node
+	// Origin is the function that this one was rewritten from, if it was.
+	Origin *Function
 
 	attachments string
 }
@@ -95,6 +97,8 @@ type Value struct {
 	Definition *Function
 	// ReadOnly marks a constant global.
 	ReadOnly bool
+	// Origin is the instruction that this one stands for, in a rewritten function.
+	Origin *Value
 
 	attachments string
 	debug       []string // the debug records that come before the instruction

@@ -63,8 +63,5 @@ func Inline(ctx context.Context, compiled *tracer.Compiled, f *ir.Function) (*tr
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	inlined := *compiled
-	inlined.Modules = slices.Clone(compiled.Modules)
-	inlined.Modules[slices.Index(inlined.Modules, f.Module)] = m
-	return &inlined, m.Globals()[f.Symbol].Definition, symbols, nil
+	return compiled.Replacing(f.Module, m), m.Globals()[f.Symbol].Definition, symbols, nil
 }

@@ -90,6 +90,14 @@ func Compile(ctx context.Context, tools *toolchain.Toolchain, recipe Recipe) (*C
 	return c, nil
 }
 
+// Replacing gives the program with one module in place of another.
+func (c *Compiled) Replacing(old, m *ir.Module) *Compiled {
+	changed := *c
+	changed.Modules = slices.Clone(c.Modules)
+	changed.Modules[slices.Index(c.Modules, old)] = m
+	return &changed
+}
+
 // HasMain reports whether the program can run.
 func (c *Compiled) HasMain() bool {
 	return slices.ContainsFunc(c.Modules, func(m *ir.Module) bool {

@@ -51,6 +51,15 @@ func findsErrno(v *ir.Value) bool {
 	return v.IsCall() && (v.Callee.Symbol() == "__errno_location" || v.Callee.Symbol() == "__error")
 }
 
+// Effects gives a test for the instructions of a function that are no plain access, and yet keep their order with every one.
+func Effects(f *ir.Function) func(*ir.Value) bool {
+	readsErrno := slices.ContainsFunc(f.Reachable, func(b *ir.Block) bool { return slices.ContainsFunc(b.Instrs, findsErrno) })
+	return func(v *ir.Value) bool {
+		kind, _ := kindOf(v, readsErrno)
+		return kind == Call && v.Op != "phi" && len(v.Targets) == 0 && !v.IsArithmetic() && !IsPlainAccess(v) && !isHint(v)
+	}
+}
+
 func kindOf(v *ir.Value, readsErrno bool) (Kind, machine.Class) {
 	class, known := machine.ClassOf(v.Op, v.Type)
 	switch {

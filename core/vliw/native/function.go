@@ -4,6 +4,7 @@ package native
 // one executable and one stack frame, so all of them see the same addresses.
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -31,7 +32,7 @@ type function struct {
 	names    int
 }
 
-// text prints the untouched function as version 0, and then each version that has a graph for it.
+// text prints the untouched function, as it was before any rewriting, as version 0, and then each version that has a graph for it.
 func (p *Program) text(source *ir.Function) string {
 	f := &function{source: source, program: p, numbered: map[string]bool{}}
 	isNumber := func(name string) bool { return len(name) > 1 && name[1] >= '0' && name[1] <= '9' }
@@ -71,7 +72,7 @@ func (f *function) renamed(text string) string {
 var undefined = regexp.MustCompile(`([ \[])(undef|poison)([,) ]|$)`)
 
 func (f *function) untouched() {
-	for _, b := range f.source.Blocks {
+	for _, b := range cmp.Or(f.source.Origin, f.source).Blocks {
 		f.code.WriteString(f.renamed(b.Name)[1:] + ":\n")
 		for _, v := range b.Instrs {
 			text := f.renamed(strings.Replace(v.Text, "musttail call", "call", 1))
@@ -98,7 +99,7 @@ func (f *function) note(v *ir.Value, typ, address string) string {
 	if !isComparable(typ) {
 		return ""
 	}
-	p := f.program
+	p, v := f.program, cmp.Or(v.Origin, v)
 	site, known := p.siteOf[v]
 	if !known {
 		site, p.sites = len(p.sites), append(p.sites, v)

@@ -1,0 +1,68 @@
+package ir
+
+// This file gives a function a new body, and keeps the module's debug information.
+
+import (
+	"fmt"
+	"strings"
+)
+
+// A Line of a new body is an instruction, or else a label or debug records.
+type Line struct {
+	Text string
+	// Origin is the instruction that this one copies or serves, and whose metadata it gets. Other lines have none.
+	Origin *Value
+}
+
+// Records gives the debug records that come before an instruction, a line each.
+func (v *Value) Records() string { return strings.Join(v.debug, "\n") }
+
+// Lines gives the block as it is.
+func (b *Block) Lines() []Line {
+	lines := []Line{{Text: b.Label()}}
+	for _, v := range b.Instrs {
+		lines = append(lines, Line{Text: v.Records()}, Line{v.Text, v})
+	}
+	return lines
+}
+
+// Rewritten gives the function with another body, in a copy of its module. The body must keep the names of all its values and blocks.
+func (f *Function) Rewritten(body []Line) (*Function, error) {
+	var out strings.Builder
+	var origins []*Value
+	m := f.Module
+	out.WriteString(strings.Join(m.Preamble, "\n") + "\n")
+	for _, g := range m.Functions {
+		lines := body
+		if g != f {
+			lines = nil
+			for _, b := range g.Blocks {
+				lines = append(lines, b.Lines()...)
+			}
+		}
+		fmt.Fprintf(&out, "%s%s {\n", g.Header, g.attachments)
+		for _, line := range lines {
+			if line.Origin == nil {
+				out.WriteString(line.Text + "\n")
+			} else if out.WriteString("  " + line.Text + line.Origin.attachments + "\n"); g == f {
+				origins = append(origins, line.Origin)
+			}
+		}
+		out.WriteString("}\n")
+	}
+	for _, ref := range m.order {
+		fmt.Fprintf(&out, "!%d = %s\n", ref, m.metadata[ref].text)
+	}
+	copied, err := Parse(out.String())
+	if err != nil {
+		return nil, err
+	}
+	rewritten := copied.globals[f.Symbol].Definition
+	copied.Folder, rewritten.Origin = m.Folder, f
+	for _, b := range rewritten.Blocks {
+		for _, v := range b.Instrs {
+			v.Origin, origins = origins[0], origins[1:]
+		}
+	}
+	return rewritten, nil
+}
