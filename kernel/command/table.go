@@ -66,6 +66,7 @@ func Commands() []Command {
 		compareCommand,
 		disambiguateCommand,
 		scheduleCommand,
+		quantizeCommand,
 		tableCommand,
 		figureCommand,
 		reportCommand,

@@ -1,0 +1,495 @@
+package quantize
+
+// This file rewrites a function's IR. Each loop of the nest becomes, for all the rows of a box together:
+//
+//	if every row has a whole box's worth of trips:
+//	    each row runs its lead, by itself
+//	    while every row has another side's worth:
+//	        the statements before the inner loop, for each iteration in the box
+//	        the inner loop, whose rows these iterations are, in the same way
+//	        the statements after it, for each iteration
+//	each row runs what is left, in a copy of the source's loop
+//
+// The outermost loop itself runs what is left of it, so all that follows the nest finds its values where they were.
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/headroom/headroom/core/ir"
+)
+
+// boxHeader begins the name of the block that begins each box.
+const boxHeader = "%quantum.box"
+
+// A scope has the names that one copy of some blocks gives to the source's values and blocks.
+type scope struct {
+	names  map[string]string
+	around *scope
+}
+
+func (s *scope) inner() *scope { return &scope{map[string]string{}, s} }
+
+func (s *scope) lookup(name string) string {
+	for ; s != nil; s = s.around {
+		if found, known := s.names[name]; known {
+			return found
+		}
+	}
+	return name
+}
+
+func (s *scope) of(v *ir.Value) string { return s.lookup(v.Name) }
+
+// A variable is something that a new loop carries, with the name of its value at the line being written.
+type variable struct{ typ, value string }
+
+// A row is one invocation of a loop, and so one iteration of the loop around it.
+type row struct {
+	*scope
+	places []int
+	// state parallels the phis of the loop.
+	state []*variable
+	// steps has the value of each step that is no constant.
+	steps map[*induction]string
+}
+
+type writer struct {
+	*Nest
+	box   Box
+	lines []ir.Line
+	names int
+	// block is the one being written, and level the loop that it serves.
+	block string
+	level *Level
+}
+
+// Rewrite gives the function with the nest in boxes, in a copy of its module, and the loop over the boxes.
+// It does as it is told, whether or not the box is legal.
+func (n *Nest) Rewrite(b Box) (*ir.Function, *ir.Loop, error) {
+	// Outer loops with a side of 1 stay as they are.
+	first := slices.IndexFunc(b.Sides, func(side int) bool { return side > 1 })
+	if first < 0 {
+		first = len(b.Sides) - 1
+	}
+	w, top := &writer{Nest: n, box: b}, n.Levels[first]
+	start, whole := w.fresh(), &row{places: make([]int, first)}
+	w.label(start)
+	w.boxes(first, []*row{whole})
+	w.jump(top.loop.Header.Name)
+
+	var body []ir.Line
+	for _, block := range n.Function.Blocks {
+		for _, line := range block.Lines() {
+			if i := slices.Index(top.phis, line.Origin); i >= 0 {
+				phi := line.Origin
+				line.Text = phiText(phi.Name, phi.Type, whole.state[i].value, w.block, phi.From(top.latch).Name, top.latch.Name)
+			} else if line.Origin == top.entry.Terminator() {
+				line.Text = ir.ReplaceLocals(line.Text, (&scope{names: map[string]string{top.loop.Header.Name: start}}).lookup)
+			}
+			body = append(body, line)
+		}
+	}
+	f, err := n.Function.Rewritten(append(body, w.lines...))
+	if err != nil {
+		return nil, nil, err
+	}
+	return f, f.Loops[slices.IndexFunc(f.Loops, func(l *ir.Loop) bool { return l.Header.Name == boxHeader })], nil
+}
+
+func phiText(name, typ, first, firstFrom, second, secondFrom string) string {
+	return fmt.Sprintf("%s = phi %s [ %s, %s ], [ %s, %s ]", name, typ, first, firstFrom, second, secondFrom)
+}
+
+func (w *writer) fresh() string {
+	w.names++
+	return "%quantum." + strconv.Itoa(w.names)
+}
+
+func (w *writer) label(name string) {
+	w.lines, w.block = append(w.lines, ir.Line{Text: name[1:] + ":"}), name
+}
+
+func (w *writer) say(format string, args ...any) {
+	w.lines = append(w.lines, ir.Line{Text: fmt.Sprintf(format, args...), Origin: w.level.exiting.Terminator()})
+}
+
+func (w *writer) let(format string, args ...any) string {
+	name := w.fresh()
+	w.say("%s = %s", name, fmt.Sprintf(format, args...))
+	return name
+}
+
+func (w *writer) jump(to string) { w.say("br label %s", to) }
+
+// unless leaves for a label if a condition is false.
+func (w *writer) unless(condition, otherwise string) {
+	next := w.fresh()
+	w.say("br i1 %s, label %s, label %s", condition, next, otherwise)
+	w.label(next)
+}
+
+// copyBlocks writes blocks of the level's loop, whose phis the scope has named, and goes on where they end.
+// The loop's test leaves for exit, and is taken to hold if that is "".
+func (w *writer) copyBlocks(s *scope, blocks []*ir.Block, exit string) {
+	l, next := w.level, w.fresh()
+	var written []*ir.Value
+	for _, b := range blocks {
+		s.names[b.Name] = w.fresh()
+		for _, v := range b.Instrs {
+			switch {
+			case v.Op == "phi" && b == l.loop.Header:
+				continue
+			case v.Op == "phi" && b == blocks[0]:
+				s.names[v.Name] = s.of(v.Operands[0])
+				continue
+			case w.forwarded[v] != nil:
+				s.names[v.Name] = s.of(w.forwarded[v])
+				continue
+			case v.Name != "":
+				s.names[v.Name] = w.fresh()
+			}
+			written = append(written, v)
+		}
+	}
+	w.jump(s.lookup(blocks[0].Name))
+	for i, v := range written {
+		if i == 0 || written[i-1].Block != v.Block {
+			w.label(s.lookup(v.Block.Name))
+		}
+		text, names := v.Text, s.inner()
+		for _, target := range v.Block.Succs {
+			if v == v.Block.Terminator() && (target == l.loop.Header || !slices.Contains(blocks, target)) {
+				names.names[target.Name] = next
+			}
+		}
+		if v == l.exiting.Terminator() {
+			if names.names[l.exit.Name] = exit; exit == "" {
+				text = "br label " + l.body.Name
+			}
+		}
+		w.lines = append(w.lines, ir.Line{Text: ir.ReplaceLocals(v.Records(), s.lookup)}, ir.Line{Text: ir.ReplaceLocals(text, names.lookup), Origin: v})
+	}
+	w.label(next)
+}
+
+// repeat writes a loop that carries variables. Its body must leave before it has changed any.
+func (w *writer) repeat(header string, variables []*variable, body func(exit string)) {
+	l, entry, exit, first := w.level, w.block, w.fresh(), slices.Clone(variables)
+	w.jump(header)
+	w.label(header)
+	phis, at := make([]string, len(variables)), len(w.lines)
+	for i, v := range variables {
+		first[i], phis[i] = new(*v), w.fresh()
+		v.value = phis[i]
+		w.say("")
+	}
+	body(exit)
+	w.lines = append(w.lines, ir.Line{Text: "br label " + header, Origin: l.latch.Terminator()})
+	for i, v := range variables {
+		w.lines[at+i].Text, v.value = phiText(phis[i], v.typ, first[i].value, entry, v.value, w.block), phis[i]
+	}
+	w.label(exit)
+}
+
+// count writes a loop that goes round while a number, from 0 and by a step, is at most last. It gives the number's final value.
+func (w *writer) count(header string, step int, last string, variables []*variable, body func()) string {
+	done := &variable{"i64", "0"}
+	w.repeat(header, append(slices.Clone(variables), done), func(exit string) {
+		w.unless(w.let("icmp sle i64 %s, %s", done.value, last), exit)
+		body()
+		done.value = w.let("add nsw i64 %s, %d", done.value, step)
+	})
+	return done.value
+}
+
+// enter gives a scope in which the loop's phis have the row's values.
+func (w *writer) enter(r *row) *scope {
+	s := r.inner()
+	for i, phi := range w.level.phis {
+		s.names[phi.Name] = r.state[i].value
+	}
+	return s
+}
+
+// iterate writes one whole iteration of a row.
+func (w *writer) iterate(r *row, exit string) *scope {
+	s := w.enter(r)
+	w.copyBlocks(s, w.level.loop.Blocks, exit)
+	for i, phi := range w.level.phis {
+		r.state[i].value = s.of(phi.From(w.level.latch))
+	}
+	return s
+}
+
+// boxes writes the leads and the whole boxes of a loop's rows, and leaves their state at what remains.
+func (w *writer) boxes(depth int, rows []*row) {
+	l := w.Levels[depth]
+	w.level = l
+	var variables []*variable
+	var initial []string
+	for _, r := range rows {
+		for _, phi := range l.phis {
+			r.state, initial = append(r.state, &variable{phi.Type, r.of(phi.From(l.entry))}), append(initial, r.of(phi.From(l.entry)))
+		}
+		variables = append(variables, r.state...)
+	}
+	skip, rest := w.fresh(), w.fresh()
+	last := w.lastBox(depth, rows, skip)
+	w.unless(w.let("icmp sge i64 %s, 0", last), skip)
+	for _, r := range rows {
+		w.lead(r)
+	}
+	led := make([]string, len(variables))
+	for i, v := range variables {
+		led[i] = v.value
+	}
+	header := w.fresh()
+	if l.after == nil {
+		header = boxHeader
+	}
+	done := w.count(header, w.box.Sides[depth], last, variables, func() { w.fill(depth, rows) })
+	// With their last values worked out afresh, the counters that only make addresses die in the loop.
+	for i, v := range variables {
+		if in := l.inductions[l.phis[i%len(l.phis)]]; in != nil {
+			v.value = w.moved(rows[i/len(l.phis)], in, led[i], done)
+		}
+	}
+	from := w.block
+	w.jump(rest)
+	w.label(skip)
+	w.jump(rest)
+	w.label(rest)
+	for i, v := range variables {
+		name := w.fresh()
+		w.say("%s", phiText(name, v.typ, initial[i], skip, v.value, from))
+		v.value = name
+	}
+}
+
+// lastBox gives how far past their leads the rows can be when a whole box begins. It leaves for skip if one has no trips.
+func (w *writer) lastBox(depth int, rows []*row, skip string) (last string) {
+	l, measured := w.level, rows
+	if w.isRectangular(depth) {
+		measured = []*row{slices.MaxFunc(rows, func(a, b *row) int { return int(w.box.Lead(a.places) - w.box.Lead(b.places)) })}
+	}
+	for _, r := range measured {
+		s := w.enter(r)
+		w.copyBlocks(s, l.test, skip)
+		w.findSteps(r)
+		own := w.let("sub nsw i64 %s, %d", w.trips(r, s), w.box.Lead(r.places)+int64(w.box.Sides[depth]))
+		if last != "" {
+			own = w.let("select i1 %s, i64 %s, i64 %s", w.let("icmp slt i64 %s, %s", own, last), own, last)
+		}
+		last = own
+	}
+	for _, r := range rows {
+		w.findSteps(r)
+	}
+	return last
+}
+
+// isRectangular holds if all the rows of a loop make the same number of trips.
+func (n *Nest) isRectangular(depth int) bool {
+	l, steady := n.Levels[depth], n.steadyIn(n.Levels[0].loop, nil)
+	in := l.follows
+	steady.known[in.phi] = steady.varies(in.phi.From(l.entry)) || in.by != nil && steady.varies(in.by)
+	return !steady.varies(l.comparison)
+}
+
+func (w *writer) findSteps(r *row) {
+	if r.steps != nil {
+		return
+	}
+	r.steps = map[*induction]string{}
+	for _, phi := range w.level.phis {
+		if in := w.level.inductions[phi]; in != nil && in.by != nil {
+			r.steps[in] = w.converted(w.hoisted(r.inner(), in.by), in.byType, arithmeticOf(in), "sext")
+		}
+	}
+}
+
+// hoisted computes, before the loop, a value that the loop does not change.
+func (w *writer) hoisted(s *scope, v *ir.Value) string {
+	name := v.Name
+	if v = w.resolve(v); w.level.loop.Contains(v.Block) && s.names[v.Name] == "" {
+		for _, operand := range v.Operands {
+			w.hoisted(s, operand)
+		}
+		s.names[v.Name] = w.fresh()
+		w.lines = append(w.lines, ir.Line{Text: ir.ReplaceLocals(v.Text, s.lookup), Origin: v})
+	}
+	if strings.HasPrefix(name, "%") {
+		s.names[name] = s.of(v)
+	}
+	return s.of(v)
+}
+
+// arithmeticOf is the type in which an induction's steps are counted.
+func arithmeticOf(in *induction) string {
+	if ir.IsPointer(in.phi.Type) {
+		return "i64"
+	}
+	return in.phi.Type
+}
+
+// converted goes to i64 by an extension, or from it.
+func (w *writer) converted(value, from, to, extension string) string {
+	switch {
+	case from == to:
+		return value
+	case ir.IsPointer(from):
+		extension = "ptrtoint"
+	case from == "i64":
+		extension = "trunc"
+	}
+	return w.let("%s %s %s to %s", extension, from, value, to)
+}
+
+// trips counts those of a row whose first test, in a scope, has held. If the counter wraps there are more, which are left over.
+func (w *writer) trips(r *row, s *scope) string {
+	l := w.level
+	typ, in, low, high, times := l.comparison.OperandTypes[0], l.follows, s.of(l.moving), s.of(l.limit), l.follows.times
+	if !l.rises {
+		low, high = high, low
+	}
+	if l.rises == l.against {
+		times = -times
+	}
+	var gap string
+	switch {
+	case l.order == "ne" && !ir.IsPointer(typ):
+		gap = w.converted(w.let("sub %s %s, %s", typ, high, low), typ, "i64", "zext")
+	case l.comparison.Detail[0] == 's':
+		gap = w.let("sub nsw i64 %s, %s", w.converted(high, typ, "i64", "sext"), w.converted(low, typ, "i64", "sext"))
+	default:
+		gap = w.let("sub i64 %s, %s", w.converted(high, typ, "i64", "zext"), w.converted(low, typ, "i64", "zext"))
+	}
+	strict, step := l.order != "le" && l.order != "ge", strconv.FormatInt(times, 10)
+	if in.by != nil {
+		step = w.let("mul i64 %s, %d", w.converted(r.steps[in], arithmeticOf(in), "i64", "sext"), times)
+	}
+	if step == "1" && strict {
+		return gap
+	}
+	if strict {
+		gap = w.let("sub nsw i64 %s, 1", gap)
+	}
+	if step != "1" {
+		gap = w.let("udiv i64 %s, %s", gap, step)
+	}
+	return w.let("add nsw i64 %s, 1", gap)
+}
+
+// advanced gives an induction's value some iterations on, with the promises of the source.
+func (w *writer) advanced(r *row, in *induction, value string, iterations int64) string {
+	if iterations == 0 {
+		return value
+	}
+	flag, amount := "", strconv.FormatInt(iterations*in.times, 10)
+	if in.exact {
+		flag = "nsw "
+	}
+	if in.by != nil {
+		amount = w.let("mul %s%s %s, %s", flag, arithmeticOf(in), r.steps[in], amount)
+	} else if bits, err := strconv.Atoi(in.phi.Type[1:]); err == nil {
+		amount = strconv.FormatInt(iterations*in.times<<(64-bits)>>(64-bits), 10)
+	}
+	return w.added(in, value, amount, in.exact)
+}
+
+// moved is advanced for a number of iterations that is known only in the run.
+func (w *writer) moved(r *row, in *induction, value, iterations string) string {
+	typ := arithmeticOf(in)
+	if in.times != 1 {
+		iterations = w.let("mul i64 %s, %d", iterations, in.times)
+	}
+	amount := w.converted(iterations, "i64", typ, "")
+	if in.by != nil {
+		amount = w.let("mul %s %s, %s", typ, amount, r.steps[in])
+	}
+	return w.added(in, value, amount, false)
+}
+
+func (w *writer) added(in *induction, value, amount string, exact bool) string {
+	format, promise := "add %s%s %s, %s", "nsw "
+	if ir.IsPointer(in.phi.Type) {
+		format, promise = "getelementptr %si8, %s %s, i64 %s", "inbounds "
+	}
+	if !exact {
+		promise = ""
+	}
+	return w.let(format, promise, in.phi.Type, value, amount)
+}
+
+// lead runs the iterations that a row has before the first box.
+func (w *writer) lead(r *row) {
+	l, iterations := w.level, w.box.Lead(r.places)
+	start := w.enter(r)
+	if iterations == 1 {
+		w.iterate(r, "")
+	} else if iterations > 1 {
+		w.count(w.fresh(), 1, strconv.FormatInt(iterations-1, 10), r.state, func() { w.iterate(r, "") })
+	}
+	// Disambiguation has to see how the counters of the rows stand to each other.
+	for i, phi := range l.phis {
+		if in := l.inductions[phi]; in != nil {
+			r.state[i].value = w.advanced(r, in, start.of(phi), iterations)
+		}
+	}
+}
+
+// fill writes one box.
+func (w *writer) fill(depth int, rows []*row) {
+	l, side := w.level, w.box.Sides[depth]
+	var cells []*row
+	for _, r := range rows {
+		for place := range side {
+			cell := &row{scope: w.enter(r), places: append(slices.Clip(r.places), place)}
+			for i, phi := range l.phis {
+				if in := l.inductions[phi]; in != nil {
+					cell.names[phi.Name] = w.advanced(r, in, r.state[i].value, int64(place))
+				}
+			}
+			w.copyBlocks(cell.scope, l.before, "")
+			w.carry(r, cell, false)
+			cells = append(cells, cell)
+		}
+	}
+	if l.after != nil {
+		w.boxes(depth+1, cells)
+		for _, cell := range cells {
+			w.repeat(w.fresh(), cell.state, func(exit string) { cell.scope = w.iterate(cell, exit) })
+		}
+		w.level = l
+		for i, cell := range cells {
+			r := rows[i/side]
+			for k, phi := range l.phis {
+				if l.late[phi] {
+					cell.names[phi.Name] = r.state[k].value
+				}
+			}
+			w.copyBlocks(cell.scope, l.after, "")
+			w.carry(r, cell, true)
+		}
+	}
+	for _, r := range rows {
+		for i, phi := range l.phis {
+			if in := l.inductions[phi]; in != nil {
+				r.state[i].value = w.advanced(r, in, r.state[i].value, int64(side))
+			}
+		}
+	}
+}
+
+// carry hands an iteration's scalars, the late ones or the others, to the next of its row.
+func (w *writer) carry(r, cell *row, late bool) {
+	l := w.level
+	for i, phi := range l.phis {
+		if l.inductions[phi] == nil && l.late[phi] == late {
+			r.state[i].value = cell.of(phi.From(l.latch))
+		}
+	}
+}
