@@ -36,6 +36,9 @@ type stop struct {
 	events uint64
 }
 
+// Stopped reports whether a limit cut the run short.
+func (s *Subject) Stopped() bool { return s.stop != nil }
+
 // A guard watches one pass.
 type guard struct {
 	halt func()

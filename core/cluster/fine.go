@@ -80,6 +80,9 @@ type counted struct {
 
 // price gives each mapping the costs of its clusters, whole and split.
 func (s *surveyed) price(ctx context.Context, code *Code, mappings []*mapping) error {
+	if s.Stopped() {
+		return fmt.Errorf("%s %s, and scheduled code must run to its end; raise the limit, or add --method none", s.Program.Name, s.Outcome.Failure)
+	}
 	pieces, unscheduled := s.pick(code.Compiled)
 	var widths []machine.Clusters
 	for _, m := range mappings {

@@ -22,19 +22,26 @@ const (
 type network struct {
 	machine.Network
 	count int
+	// slowest is a latency that no message exceeds.
+	slowest sim.Tick
 	// nearest has, for the clusters that have been asked about, all clusters by their distance.
 	nearest map[int][]uint16
 	// copies has, for each word, the age of the value that was last fetched, and 1 + the cluster that has it. It is nil if messages overlap.
 	copies *shadow.Memory
 }
 
+func newNetwork(described machine.Network, count int) network {
+	n := network{Network: described, count: count, nearest: map[int][]uint16{}}
+	for c := range count {
+		n.slowest = max(n.slowest, 2*n.latency(0, c))
+	}
+	return n
+}
+
 func (n *network) latency(a, b int) sim.Tick { return n.Latency(n.count, a, b) }
 
 // around lists the clusters, beginning with the given one and its neighbours.
 func (n *network) around(home int) []uint16 {
-	if n.nearest == nil {
-		n.nearest = map[int][]uint16{}
-	}
 	if n.nearest[home] == nil {
 		order := make([]uint16, n.count)
 		for c := range order {
@@ -52,7 +59,7 @@ func (n *network) around(home int) []uint16 {
 // sent as it is written. If not, the reader asks for memory when it needs it, and waits for the answer.
 func (r *run) receive(in *trace.Instruction, address uint64) {
 	var written, arrives, farthest sim.Tick
-	r.clock.Inputs(in, address, sim.Mark(r.cluster), func(ready sim.Tick, writer sim.Mark) {
+	r.clock.Inputs(in, address, r.settled(), sim.Mark(r.cluster), func(ready sim.Tick, writer sim.Mark) {
 		latency := r.network.latency(int(writer), r.cluster)
 		written, arrives, farthest = max(written, ready), max(arrives, ready+latency), max(farthest, latency)
 	})
@@ -63,6 +70,18 @@ func (r *run) receive(in *trace.Instruction, address uint64) {
 		r.Messages += arrives - max(r.now, written)
 		r.stallUntil(arrives)
 	}
+}
+
+// settled is a time such that every value written until then has arrived here.
+func (r *run) settled() sim.Tick {
+	if !r.network.Overlap {
+		return 0
+	}
+	long := r.now - min(r.now, r.network.slowest+r.question.SyncCost)
+	if r.spread.depth > 0 && r.threads == nil && r.spread.start > 0 { // no message is slower than one that goes through the loop's first cluster
+		return max(long, r.spread.start-1)
+	}
+	return long
 }
 
 // fetches reports whether a cluster lacks a word's value, and notes that it now has it.

@@ -72,7 +72,7 @@ type run struct {
 
 func (s *surveyed) newRun(ctx context.Context, p *plan) (*run, error) {
 	loops := len(s.Program.Loops)
-	r := &run{surveyed: s, plan: p, network: network{Network: s.Machine.Network, count: p.clusters.Count}}
+	r := &run{surveyed: s, plan: p, network: newNetwork(s.Machine.Network, p.clusters.Count)}
 	r.outcome = outcome{parts: p.parts, regions: make([]region, loops+len(s.Program.Functions)+1), loops: make([]loopTime, loops)}
 	for id := range r.regions {
 		r.regions[id].function = noFunction
@@ -110,6 +110,16 @@ func (r *run) close() {
 	}
 	if r.network.copies != nil {
 		r.network.copies.Close()
+	}
+}
+
+// LimitMemory bounds the history that the run keeps.
+func (r *run) LimitMemory(bytes uint64) {
+	if r.clock != nil {
+		r.clock.LimitMemory(bytes)
+	}
+	if r.network.copies != nil {
+		r.network.copies.Limit = bytes
 	}
 }
 
@@ -157,13 +167,13 @@ func (r *run) step(in *trace.Instruction, payload uint64) error {
 		r.callLibrary(r.Machine.Bulk(machine.Class(in.A), r.nest.SizeOf(in)))
 		return nil
 	case trace.Read, trace.Use:
-		if r.clock != nil && !r.network.IsFree() {
+		if r.canWait() && !r.network.IsFree() {
 			r.receive(in, payload)
 		}
-	case trace.Loop, trace.Iter, trace.End, trace.Call, trace.Return, trace.Unwind, trace.Size:
+	case trace.Loop, trace.Iter, trace.End, trace.Call, trace.Return, trace.Unwind, trace.Size, trace.Static:
 		return r.follow(in, payload)
 	}
-	if r.clock != nil {
+	if r.canWait() {
 		ready, err := r.drive(in, payload)
 		if err != nil {
 			return err
@@ -174,6 +184,12 @@ func (r *run) step(in *trace.Instruction, payload uint64) error {
 		r.access(payload)
 	}
 	return nil
+}
+
+// canWait is false where the clock need not see accesses. Between spread loops all
+// values have arrived, unless they must be fetched or futures are under way.
+func (r *run) canWait() bool {
+	return r.spread.depth > 0 || r.threads != nil || r.network.copies != nil
 }
 
 func (r *run) drive(in *trace.Instruction, payload uint64) (sim.Tick, error) {

@@ -23,11 +23,11 @@ func (c *Clock) Drive(in *trace.Instruction, payload uint64, now Tick, mark Mark
 // Trips is the trip count of the parallel loop that began last, if the scenario has a log of them.
 func (c *Clock) Trips() uint64 { return c.limited.trips }
 
-// Inputs visits each write whose value a Read or a Use is about to take, unless
-// it has the given mark or the scenario drops the flow. Ready includes the sync cost.
-func (c *Clock) Inputs(in *trace.Instruction, address uint64, except Mark, visit func(ready Tick, mark Mark)) {
+// Inputs visits each write, later than a time, whose value a Read or a Use is about to take,
+// unless it has the given mark or the scenario drops the flow. Ready includes the sync cost.
+func (c *Clock) Inputs(in *trace.Instruction, address uint64, after Tick, except Mark, visit func(ready Tick, mark Mark)) {
 	input := func(from origin) {
-		if from.mark == except || from.time == 0 {
+		if from.mark == except || from.time <= after {
 			return
 		}
 		carrier := c.carrier(from.stamp)

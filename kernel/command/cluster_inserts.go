@@ -23,7 +23,7 @@ var insertsTable = maker{make: func(ctx context.Context, b *bench) (*content, er
 	}
 	// The example has a machine and a focus of its own, which the other exhibits must not get.
 	call := *b.call
-	call.program, call.cleanUps = programFlags{machine: b.call.program.machine, within: insertsFunction}, nil
+	call.program, call.cleanUps = programFlags{machine: b.call.program.machine, within: insertsFunction, limits: b.call.program.limits}, nil
 	defer func() { b.call.cleanUps = append(b.call.cleanUps, call.cleanUps...) }()
 	if m, err := call.Machine(call.program.machine); err != nil {
 		return nil, err
