@@ -69,6 +69,7 @@ var exhibits = []exhibit{
 	{"figure", "nicolau-4", "Figure 4: code with run-time tests", "The addresses are compared early. The likely path is scheduled as if they differ, and a conflict jumps to a copy that keeps the order.", testedFigure},
 	{"figure", "nicolau-5", "Figure 5: the core transformations", "Each keeps the program's meaning, and all else in Percolation Scheduling only chooses where to apply them.", coreFigure},
 	{"figure", "nicolau-6", "Figure 6: a pattern emerging", "OPT unwinds a loop and schedules each operation as early as it can. Once none may run ahead of the slowest recurrence, the cycles repeat.", patternFigure},
+	{"figure", "nicolau-7", "Figure 7: Loop Quantization", "Several loops are unwound at once into a box, and the boxes run in order. No dependence may point to an earlier box; a slant can see to that.", quantumFigure},
 	{"table", "nicolau-inserts", "Section 3.1: concurrent insertions into a tree", "The paper argues, without figures, that futures beat static scheduling once a task is long beside the cost of synchronizing.", insertsTable},
 }
 
