@@ -87,12 +87,31 @@ func (r *reader) readInstruction(v *Value) {
 	if v == v.Block.Terminator() {
 		r.readTargets(v, rest)
 	}
+	if r.failed = r.failed || !v.isWhole(); r.failed {
+		return
+	}
 	for _, operand := range v.Operands {
 		operand.use(v)
 	}
 	if v.Callee != nil {
 		v.Callee.use(v)
 	}
+}
+
+// leastOperands are those that the rest of headroom takes for granted, where readOperands does not demand them.
+var leastOperands = map[string]int{"fneg": 1, "freeze": 1, "insertvalue": 2, "insertelement": 3, "extractvalue": 1, "extractelement": 2, "shufflevector": 3, "va_arg": 1}
+
+// isWhole reports whether the instruction has every part that its opcode calls for.
+func (v *Value) isWhole() bool {
+	switch v.Op {
+	case "", OpParam, OpGlobal, OpConstant, OpAsm:
+		return false
+	case "invoke":
+		return len(v.Targets) == 2 && strings.Contains(v.Text, " to label ")
+	case "landingpad":
+		return len(words(fields(v.body())[0])) > 1
+	}
+	return strings.TrimSpace(v.Op) == v.Op && len(v.Operands) >= leastOperands[v.Op]
 }
 
 func (v *Value) use(user *Value) {

@@ -130,7 +130,22 @@ func (m *Module) readFunction(lines []string) (*Function, error) {
 		}
 	}
 	f.analyze()
+	f.breakCircles()
 	return f, nil
+}
+
+// breakCircles lets Object and Original end. In code that cannot run, LLVM allows an address to be an offset from itself.
+func (f *Function) breakCircles() {
+	reachedFrom := map[*Value]*Value{}
+	for _, b := range f.Blocks {
+		for _, start := range b.Instrs {
+			for v := start; (v.IsCopy() || v.Op == "getelementptr") && reachedFrom[v] == nil; v = v.Operands[0] {
+				if reachedFrom[v] = start; reachedFrom[v.Operands[0]] == start {
+					v.Operands[0] = &Value{Op: OpConstant, Name: "poison"}
+				}
+			}
+		}
+	}
 }
 
 // readParams returns how many parameters have numbers, which is the number of an unlabelled entry block.
@@ -194,7 +209,7 @@ func (r *reader) outline(f *Function, lines []string, entryNumber int) {
 			trimmed = strings.TrimSpace(strings.Join(lines[first:i+1], " "))
 		}
 		v.Text, v.attachments = cutAttachments(trimmed)
-		if v.Text[0] == '%' {
+		if strings.HasPrefix(v.Text, "%") {
 			v.Name = v.Text[:nameLength(v.Text)]
 			r.values[v.Name] = v
 		}

@@ -5,6 +5,7 @@ package ir
 import (
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -23,7 +24,7 @@ func (m *Module) MarkAssignments() string {
 	inlined := inlinedSizes{}
 	for _, f := range m.Functions {
 		fmt.Fprintf(&out, "%s%s {\n", inlined.header(f), f.attachments)
-		copies, isUsers := 0, !f.Subprogram.InLibrary()
+		copies, isUsers := f.lastCopy(), !f.Subprogram.InLibrary()
 		var moved *Value
 		for _, b := range f.Blocks {
 			out.WriteString(b.Label())
@@ -34,7 +35,7 @@ func (m *Module) MarkAssignments() string {
 				text := v.Text
 				if isUsers && v.assignsLocal() {
 					copies++
-					text = v.throughCopy(fmt.Sprintf("%%headroom.copy.%d", copies))
+					text = v.throughCopy(copyPrefix + strconv.Itoa(copies))
 				}
 				if load := inlined.choiceLoad(v); load != nil {
 					text, moved = v.asCall(load), load
@@ -50,6 +51,21 @@ func (m *Module) MarkAssignments() string {
 		fmt.Fprintf(&out, "!%d = %s\n", ref, m.metadata[ref].text)
 	}
 	return out.String()
+}
+
+const copyPrefix = "%headroom.copy."
+
+// lastCopy is the highest number that an earlier marking left in the function, or 0.
+func (f *Function) lastCopy() (last int) {
+	for _, b := range f.Blocks {
+		for _, v := range b.Instrs {
+			if number, isCopy := strings.CutPrefix(v.Name, copyPrefix); isCopy {
+				n, _ := strconv.Atoi(number) // a name that inlining has extended is no rival
+				last = max(last, n)
+			}
+		}
+	}
+	return last
 }
 
 func (v *Value) assignsLocal() bool {

@@ -117,10 +117,12 @@ func (v *Value) PassesConst(argument int) bool {
 	if len(types) != len(v.Operands)+1 { // the first is the result's
 		return false
 	}
-	for target := types[argument+1].Bare().Node("baseType"); target.Kind() == "DIDerivedType" && !target.IsPointer(); target = target.Node("baseType") {
+	target := types[argument+1].Bare().Node("baseType")
+	for depth := 0; depth < maxNesting && target.Kind() == "DIDerivedType" && !target.IsPointer(); depth++ {
 		if target.Field("tag") == "DW_TAG_const_type" {
 			return true
 		}
+		target = target.Node("baseType")
 	}
 	return false
 }
