@@ -19,7 +19,7 @@ var pragmaTones = map[audit.Status]tone.Tone{audit.Racy: tone.Bad, audit.NotAudi
 
 // Audit is the answer of the audit command.
 func Audit(p *trace.Program, result *audit.Result, brief bool) *doc.Document {
-	d := doc.New("OpenMP in "+p.Name, auditSummary(result), pragmaTable(result, brief))
+	d := doc.New("OpenMP in "+p.Name, auditSummary(result), PragmaTable(result, brief))
 	if result.Count(audit.Clean) > 0 {
 		d.Add(doc.Note(doc.Plain("Clean holds for the input that was run; another may bring other dependences.")))
 	}
@@ -58,7 +58,8 @@ func auditSummary(r *audit.Result) doc.Text {
 		Emphasis(integer(uint64(r.Count(audit.Racy)))+" with a race").Plainf(", %d not audited, %d clean.", r.Count(audit.NotAudited), r.Count(audit.Clean))
 }
 
-func pragmaTable(result *audit.Result, brief bool) *doc.Table {
+// PragmaTable has a row for each OpenMP construct.
+func PragmaTable(result *audit.Result, brief bool) *doc.Table {
 	table := doc.NewTable(doc.CodeColumn("pragma"), doc.CodeColumn("function").IfRoom(), doc.CodeColumn("directive"), doc.TextColumn("status"))
 	for _, p := range result.Pragmas {
 		text := doc.Str(p.Text)

@@ -153,6 +153,9 @@ func (n *notebook) operands(p *place, typed string) (names []string) {
 	if command.Names != nil && len(p.rest) == 0 {
 		names = command.Names()
 	}
+	if strings.HasSuffix(command.Operands, "FILE") {
+		return files(typed, nil)
+	}
 	if !command.TakesProgram {
 		return names
 	}
@@ -252,6 +255,7 @@ func functionNames(p *trace.Program) (names []string) {
 }
 
 // files lists the folders, and the files with these extensions or with nil any, in the folder that has been typed.
+// Where a saved trace will do, so will an executable.
 func files(typed string, extensions []string) (names []string) {
 	folder, base := filepath.Split(typed)
 	entries, _ := os.ReadDir(folder + ".") // a folder that cannot be read offers nothing
@@ -260,7 +264,8 @@ func files(typed string, extensions []string) (names []string) {
 		case strings.HasPrefix(name, ".") && base == "":
 		case entry.IsDir():
 			names = append(names, folder+name+"/")
-		case extensions == nil || slices.Contains(extensions, filepath.Ext(name)):
+		case extensions == nil || slices.Contains(extensions, filepath.Ext(name)),
+			slices.Contains(extensions, savedExtension) && entry.Type().IsRegular() && isProject(folder+name):
 			names = append(names, folder+strings.ReplaceAll(name, " ", `\ `))
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/headroom/headroom/core/analysis"
 	"github.com/headroom/headroom/core/depend"
 	"github.com/headroom/headroom/core/machine"
+	"github.com/headroom/headroom/core/toolchain"
 	"github.com/headroom/headroom/core/trace"
 	"github.com/headroom/headroom/core/tracer"
 	"github.com/headroom/headroom/reports/doc"
@@ -37,6 +38,8 @@ func doctor(ctx context.Context, call *Call) (*Result, error) {
 	checks := []checkup{
 		{Name: "LLVM", Required: true, run: checkLLVM},
 		{Name: "tracing", Required: true, run: checkTracing},
+		{Name: "Fortran", run: checkFortran},
+		{Name: "cache", run: checkCache},
 		{Name: "live charts", run: checkCharts},
 		{Name: "Jupyter", run: checkJupyter},
 	}
@@ -95,19 +98,37 @@ func checkTracing(ctx context.Context, call *Call) (string, error) {
 	return "a small program was built, traced and judged rightly", nil
 }
 
-var errNoCharts = errors.New("this build has no ECharts, so charts are still pictures; make build includes it")
+func checkFortran(_ context.Context, call *Call) (string, error) {
+	switch tools := call.Session.tools; {
+	case tools == nil:
+		return "", errors.New("it needs LLVM")
+	case tools.Flang == "":
+		return "", fmt.Errorf("only Fortran sources need flang (Debian, Ubuntu: apt install flang-%d)", tools.Major)
+	default:
+		return tools.Flang, nil
+	}
+}
 
 func checkCharts(context.Context, *Call) (string, error) {
-	if render.ECharts() == nil {
-		return "", errNoCharts
+	_, err := render.LoadECharts()
+	return "pages and cells have ECharts", err
+}
+
+func checkCache(context.Context, *Call) (string, error) {
+	cache, err := toolchain.UserCache()
+	if err == nil && cache.Limit == 0 {
+		err = errors.New("nothing is kept between runs, as " + toolchain.CacheVariable + " is 0 or there is no home folder")
 	}
-	return "ECharts is built in", nil
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("%.1f of %d MiB in %s, which may be deleted", float64(cache.Size())/(1<<20), cache.Limit>>20, cache.Folder), nil
 }
 
 func checkJupyter(context.Context, *Call) (string, error) {
 	path, err := exec.LookPath("jupyter")
 	if err != nil {
-		return "", errors.New("only notebooks need it; make lab sets it up")
+		return "", errors.New("only notebooks need it; pip install jupyterlab, then headroom kernel install")
 	}
 	return path, nil
 }

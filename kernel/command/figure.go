@@ -22,7 +22,7 @@ import (
 
 var figureCommand = Command{
 	Name:     "figure",
-	Operands: "NAME",
+	Operands: "[NAME]",
 	Summary:  "A paper's figure, drawn from a run of a bundled example or of your program",
 	Help: "Without a PROGRAM it draws a bundled example. Without `--loop` it takes the hottest loop that suits the figure. " +
 		"A terminal shows the figure's numbers, and `-o` draws it.\n\n" +

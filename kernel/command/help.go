@@ -19,7 +19,13 @@ const cellHelp = "Any other cell holds commands, one a line, with `#` comments. 
 
 // helpCommand fails on an unknown topic, which cobra's own does not.
 func helpCommand(screen Screen) *cobra.Command {
-	return &cobra.Command{Use: "help [COMMAND]", Short: "Explain a command", RunE: func(c *cobra.Command, topic []string) error {
+	topics := func(c *cobra.Command, before []string, typed string) ([]string, cobra.ShellCompDirective) {
+		if parent := findCommand(c.Root(), before); parent != nil {
+			return offer(commandNames(parent), "", typed)
+		}
+		return offer(nil, "", typed)
+	}
+	return &cobra.Command{Use: "help [COMMAND]", Short: "Explain a command", ValidArgsFunction: topics, RunE: func(c *cobra.Command, topic []string) error {
 		if cell, ok := screen.(notebookScreen); ok && len(topic) == 1 {
 			if m, err := findMagic(cells.Magic + strings.TrimPrefix(topic[0], cells.Magic)); err == nil && findCommand(c.Root(), topic) == nil {
 				cell.markdown(m.markdown())
@@ -44,7 +50,9 @@ func findCommand(root *cobra.Command, words []string) *cobra.Command {
 
 func commandNames(parent *cobra.Command) (names []string) {
 	for _, c := range parent.Commands() {
-		names = append(names, c.Name())
+		if !c.Hidden {
+			names = append(names, c.Name())
+		}
 	}
 	return names
 }

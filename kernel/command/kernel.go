@@ -24,7 +24,7 @@ var kernelCommands = []Command{
 		Name:      "kernel install",
 		Summary:   "Make headroom a Jupyter kernel",
 		Help:      "Tells Jupyter where this executable is, so install the kernel again if you move it.",
-		Example:   "kernel install\nkernel install --prefix /opt/conda",
+		Example:   "kernel install\nkernel install --prefix ~/conda",
 		Tableless: true,
 		Setup:     setUpInstall,
 	},
@@ -49,10 +49,10 @@ func setUpInstall(flags *pflag.FlagSet) Action {
 			Argv: []string{self, "kernel", "serve", jupyter.ConnectionFileArg},
 		}
 		d := doc.New("")
-		if script := render.ECharts(); script != nil {
+		if script, err := render.LoadECharts(); err == nil {
 			spec.Resources = map[string][]byte{render.EChartsName: script}
 		} else {
-			d.Add(doc.Note(doc.Plain(errNoCharts.Error())))
+			d.Add(doc.Note(doc.Plain(err.Error())))
 		}
 		folder, err := jupyter.Install(spec, *prefix)
 		if err != nil {

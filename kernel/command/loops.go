@@ -42,6 +42,13 @@ func setUpLoops(flags *pflag.FlagSet) Action {
 	modelFlag(flags, &model)
 	recursive := flags.Bool("recursive", false, "list recursive functions instead, with their work, span and what serializes them")
 	return func(ctx context.Context, call *Call) (*Result, error) {
+		blank := []*doc.Table{reports.LoopTable(nil, false), reports.PragmaTable(&audit.Result{}, false)}
+		if *recursive {
+			blank = []*doc.Table{reports.RecursionTable(nil, false)}
+		}
+		if err := call.view.expect(blank...); err != nil {
+			return nil, err
+		}
 		subject, err := call.Subject(ctx)
 		if err != nil {
 			return nil, err

@@ -17,7 +17,7 @@ import (
 
 var tableCommand = Command{
 	Name:     "table",
-	Operands: "NAME",
+	Operands: "[NAME]",
 	Summary:  "A paper's table, on the bundled programs or yours",
 	Help: "Sets the figures that the paper prints beside ours. Without a PROGRAM it runs bundled stand-ins for the paper's programs.\n\n" +
 		"`larus` makes every table of the 1990 paper, under the `1990` model and the `exact` one, from one run of each program. " +

@@ -104,7 +104,7 @@ func (s *Session) tree(line []string, screen Screen) (*cobra.Command, map[*cobra
 		call := &Call{Session: s, Screen: screen, Line: line, command: command}
 		c := call.bind()
 		calls[c] = call
-		parentOf(root, command.Name).AddCommand(c)
+		parentOf(root, command).AddCommand(c)
 	}
 	root.SetHelpCommand(helpCommand(screen))
 	root.InitDefaultHelpCmd()
@@ -119,15 +119,15 @@ func (s *Session) tree(line []string, screen Screen) (*cobra.Command, map[*cobra
 
 func init() { cobra.EnableCommandSorting = false }
 
-func parentOf(root *cobra.Command, name string) *cobra.Command {
-	group, _, nested := strings.Cut(name, " ")
+func parentOf(root *cobra.Command, command Command) *cobra.Command {
+	group, _, nested := strings.Cut(command.Name, " ")
 	if !nested {
 		return root
 	}
 	if parent, _, err := root.Find([]string{group}); err == nil && parent != root {
 		return parent
 	}
-	parent := &cobra.Command{Use: group, Short: "See: headroom help " + group, RunE: func(c *cobra.Command, words []string) error {
+	parent := &cobra.Command{Use: group, Short: command.Summary + ": " + command.Name, RunE: func(c *cobra.Command, words []string) error {
 		if len(words) > 0 {
 			return unknownCommand(c, words[0])
 		}
@@ -158,7 +158,11 @@ func (c *Call) bind() *cobra.Command {
 	settings := []string{"machine", "stdout"}
 	flags.VisitAll(func(f *pflag.Flag) { settings = append(settings, f.Name) })
 	if command.TakesProgram {
-		bound.Use, bound.DisableFlagsInUseLine = bound.Use+" PROGRAM [flags] [-- its arguments]", true
+		program := " PROGRAM"
+		if strings.HasPrefix(command.Operands, "[") { // what follows an optional operand is optional
+			program = " [PROGRAM]"
+		}
+		bound.Use, bound.DisableFlagsInUseLine = bound.Use+program+" [flags] [-- its arguments]", true
 		if c.program.declare(flags); c.Session.notebook != nil {
 			flags.BoolVar(&c.rerun, "rerun", false, "compile and run again, though nothing seems to have changed")
 		}
@@ -210,6 +214,7 @@ func (c *Call) run(ctx context.Context, action Action) error {
 			return err
 		}
 	}
+	result = c.view.settle(result)
 	if err := c.present(result); err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"github.com/headroom/headroom/reports/doc"
@@ -35,7 +36,11 @@ func Shell(line []string) int {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a closed pipe must not skip the cleaning up
 	session, screen := NewSession(), &terminal{began: time.Now(), interactive: term.IsTerminal(int(os.Stderr.Fd()))}
 	defer session.Close()
-	switch err := session.Execute(ctx, line, screen); {
+	execute := session.Execute
+	if len(line) > 0 && (line[0] == cobra.ShellCompRequestCmd || line[0] == cobra.ShellCompNoDescRequestCmd) {
+		execute = session.completeForShell
+	}
+	switch err := execute(ctx, line, screen); {
 	case err != nil && ctx.Err() != nil:
 		screen.Warn("interrupted")
 		return interruptedStatus

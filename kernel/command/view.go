@@ -49,6 +49,35 @@ func (v *view) check() error {
 	return nil
 }
 
+// expect refuses, before a long run, a --sort that would suit none of the tables that the answer can have.
+func (v *view) expect(blank ...*doc.Table) error {
+	d := doc.New("")
+	for _, t := range blank {
+		d.Add(t)
+	}
+	return v.sorts(d)
+}
+
+func (v *view) sorts(d *doc.Document) error {
+	if v.sort == "" {
+		return nil
+	}
+	_, err := (&view{sort: v.sort}).tables(d, nil)
+	return err
+}
+
+// settle drops a --sort that does not suit the result, and makes it the result's failure, so that a long run is not lost to a slip.
+func (v *view) settle(result *Result) *Result {
+	if v.sort == "" {
+		return result
+	}
+	settled := *result
+	if err := v.sorts(result.Document(false)); err != nil {
+		v.sort, v.top, settled.Failure = "", 0, errors.Join(result.Failure, fmt.Errorf("the answer is not sorted: %w", err))
+	}
+	return &settled
+}
+
 func (v *view) changesRows() bool { return v.top > 0 || v.sort != "" || len(v.functions) > 0 }
 
 // document gives the result as the flags want it. Rows are chosen from all of them, not from those that a screen shows.

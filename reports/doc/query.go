@@ -11,6 +11,8 @@ import (
 
 	"golang.org/x/text/collate"
 	"golang.org/x/text/language"
+
+	"github.com/headroom/headroom/core/spell"
 )
 
 // An Order is a direction to sort in.
@@ -83,6 +85,9 @@ func (t *Table) find(column string) (int, error) {
 			return i, nil
 		}
 		names[i] = c.Name
+	}
+	if hint := spell.Hint(column, names); strings.HasSuffix(hint, "?") {
+		return 0, fmt.Errorf("no column is named %q%s", column, hint)
 	}
 	return 0, fmt.Errorf("no column is named %q; choose from: %s", column, strings.Join(names, ", "))
 }

@@ -7,7 +7,11 @@ import (
 	"compress/gzip"
 	"embed"
 	"encoding/base64"
+	"errors"
+	"fmt"
 	"html/template"
+	"io/fs"
+	"os"
 	"strings"
 	"sync"
 
@@ -48,12 +52,34 @@ var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Parse(templateSource))
 })
 
-// ECharts returns the ECharts script, or nil if the program was built without it.
-func ECharts() []byte {
-	script, err := assets.ReadFile("assets/" + EChartsName)
-	if err != nil {
-		return nil
+// EChartsVariable names the environment variable that gives the script's path
+// to a program that was built without it, as go install does.
+const EChartsVariable = "HEADROOM_ECHARTS"
+
+// LoadECharts returns the ECharts script, or says why there is none.
+var LoadECharts = sync.OnceValues(func() ([]byte, error) { return findECharts(assets, os.Getenv(EChartsVariable)) })
+
+func findECharts(builtIn fs.FS, path string) ([]byte, error) {
+	if script, err := fs.ReadFile(builtIn, "assets/"+EChartsName); err == nil {
+		return script, nil
 	}
+	const advice = "so charts are still pictures; for live ones, set " + EChartsVariable + " to dist/" + EChartsName + " of the npm package echarts@5.6.0"
+	if path == "" {
+		return nil, errors.New("this build has no ECharts, " + advice)
+	}
+	script, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("%w, %s", err, advice)
+	}
+	if !bytes.Contains(script, []byte(".echarts=")) {
+		return nil, fmt.Errorf("%s is not ECharts, %s", path, advice)
+	}
+	return script, nil
+}
+
+// ECharts returns the ECharts script, or nil if there is none.
+func ECharts() []byte {
+	script, _ := LoadECharts()
 	return script
 }
 
