@@ -12,7 +12,7 @@ WITH_TOOLS := PATH="$(TOOLS)/go/bin:$(TOOLS)/bin:$$PATH"
 WITH_JUPYTER := PATH="$(TOOLS)/go/bin:$(TOOLS)/jupyter/bin:$$PATH" JUPYTER_PATH="$(TOOLS)/share/jupyter"
 SETUP := $(WITH_TOOLS) sh scripts/setup.sh
 
-.PHONY: build demo test test-notebooks test-slurm lint install lab bench benchmark-kernel clean llvm kernel
+.PHONY: build demo test test-notebooks test-slurm lint generate release install lab bench benchmark-kernel clean llvm kernel
 # Two set-ups at once would fight over the package manager's lock.
 .NOTPARALLEL:
 
@@ -45,6 +45,15 @@ lint:
 	@$(WITH_TOOLS) go vet -tags notebooks ./...
 	@$(WITH_TOOLS) golangci-lint run --allow-parallel-runners --build-tags notebooks ./...
 
+# Rewrites the files that tests hold to the code: docs/commands.md and NOTICES.txt.
+generate:
+	@$(SETUP) go
+	@$(WITH_TOOLS) go test ./kernel/command . -run 'AreCurrent|IsCurrent' -update
+
+release:
+	@$(SETUP) go goreleaser
+	@$(WITH_TOOLS) goreleaser release --snapshot --clean
+
 install: build
 	install -d "$(DESTDIR)$(PREFIX)/bin"
 	install -m 755 bin/headroom "$(DESTDIR)$(PREFIX)/bin/headroom"
@@ -62,7 +71,7 @@ benchmark-kernel: kernel
 	@$(WITH_JUPYTER) python notebooks/testdata/benchmark.py
 
 clean:
-	rm -rf bin demo.html
+	rm -rf bin dist demo.html
 
 llvm: build
 	@$(SETUP) llvm

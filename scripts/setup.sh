@@ -9,6 +9,7 @@ echarts_version=5.6.0
 echarts_sha256=bf4a223524e40b77c304bec67e1222cf551f14880cf42c69dc046558e11c07b1
 echarts_file=reports/render/assets/echarts.min.js
 linter_version=2.15.0
+goreleaser_version=2.11.2
 # The release that headroom is tested with comes first.
 llvm_versions="19 18 17 16 20 21"
 
@@ -130,6 +131,12 @@ setup_linter() {
 	GOBIN=$TOOLS/bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$linter_version"
 }
 
+setup_goreleaser() {
+	have goreleaser && return
+	say "building goreleaser $goreleaser_version into $TOOLS/bin"
+	GOBIN=$TOOLS/bin go install "github.com/goreleaser/goreleaser/v2@v$goreleaser_version"
+}
+
 setup_browser() {
 	have chromium || have chromium-browser || have google-chrome || apt_install "Chromium or Chrome" chromium
 }
@@ -157,7 +164,7 @@ setup_latex() {
 
 for thing in "$@"; do
 	case $thing in
-	go | echarts | llvm | linter | browser | latex | fortran | openmp) "setup_$thing" ;;
+	go | echarts | llvm | linter | goreleaser | browser | latex | fortran | openmp) "setup_$thing" ;;
 	jupyter) python_packages jupyterlab ;;
 	jupyter-tests) python_packages nbconvert papermill jupyter_kernel_test ipykernel ;;
 	valgrind) have valgrind && have cc || apt_install "valgrind and a C compiler" valgrind gcc ;;
