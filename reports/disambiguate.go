@@ -98,7 +98,9 @@ func referenceCell(r disambiguate.Reference, brief bool) doc.Cell {
 }
 
 func proofCell(p disambiguate.Pair) doc.Cell {
-	if p.Verdict == disambiguate.AtDistances {
+	if slices.Equal(p.Distances, []disambiguate.Range{{}}) { // the loop carries nothing
+		return doc.Badge(distanceRanges(p.Distances), tone.Neutral)
+	} else if p.Verdict == disambiguate.AtDistances {
 		return doc.Badge(distanceRanges(p.Distances), pairTones[p.Verdict])
 	}
 	return doc.Badge(string(p.Verdict), pairTones[p.Verdict])

@@ -56,9 +56,10 @@ func variableIn(text string, fortran bool) string {
 	}
 	depth := 0
 	return strings.Map(func(r rune) rune {
-		if r == opening {
+		switch r {
+		case opening:
 			depth++
-		} else if r == closing {
+		case closing:
 			depth--
 		}
 		if depth > 0 || strings.ContainsRune("]()*", r) {

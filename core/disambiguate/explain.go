@@ -106,7 +106,7 @@ func (an *Analysis) equation(a, b *reference, loop *ir.Loop) string {
 		}
 		unit = gcd(unit, gcd(sides[i].step(), sides[i].constant))
 	}
-	if unit == 0 {
+	if unit == 0 || a.base == b.base && bases[0].isConstant() && sides[0].isConstant() && sides[0].equals(sides[1]) {
 		return ""
 	}
 	text := func(i int, unit int64, primed *ir.Loop) string {

@@ -20,7 +20,10 @@ const spellingDepth = 10
 // Text spells a load or store, as in A[2*i+1] or p->next.
 func (an *Analysis) Text(a *ir.Value) string {
 	if an.names[a] == "" {
-		an.names[a] = an.content(a, spellingDepth).text
+		s := an.content(a, spellingDepth)
+		if an.names[a] = s.text; s.inLibrary && s.typ.IsPointer() { // one of a container's own
+			an.names[a] += ".<pointer>"
+		}
 	}
 	return an.names[a]
 }
