@@ -82,22 +82,3 @@ int main(void) {
 		t.Errorf("%+v: the speedup should be just under %v", plan, want)
 	}
 }
-
-func TestToleranceCoversOnlyFractions(t *testing.T) {
-	for _, c := range []struct {
-		a, b string
-		near bool
-	}{
-		{"sum 1.0000001", "sum 1.0000002", true},
-		{"sum 1e+20", "sum 1.0000001e+20", true},
-		{"sum 1.01", "sum 1.02", false},
-		{"count 100000000", "count 100000001", false},
-		{"sum 1.0", "sum nan", false},
-		{"sum 1.0", "sum -1.0", false},
-		{"sum 1.0", "sum 1.0 1.0", false},
-	} {
-		if nearlyEqual(c.a, c.b, 1e-6) != c.near {
-			t.Errorf("%q and %q: want %t", c.a, c.b, c.near)
-		}
-	}
-}

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/core/janitor"
+	"github.com/headroom/headroom/core/printed"
 	"github.com/headroom/headroom/core/toolchain"
 )
 
@@ -199,7 +200,7 @@ func (v *verifier) judge(ctx context.Context, want *expectation, got execution) 
 	cmd := toolchain.Command(ctx, "sh", "-c", v.Command, "check", filepath.Join(v.folder, "original.stdout"), got.streams[0])
 	said, err := cmd.CombinedOutput()
 	if _, exited := errors.AsType[*exec.ExitError](err); exited {
-		return Differs, fmt.Sprintf("--check ended with %v %s", err, excerpt(string(said))), nil
+		return Differs, fmt.Sprintf("--check ended with %v %s", err, printed.Excerpt(string(said))), nil
 	}
 	return Verified, "", err
 }

@@ -14,14 +14,14 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/headroom/headroom/core/printed"
 	"github.com/headroom/headroom/core/toolchain"
 	"github.com/headroom/headroom/core/tracer"
 	"github.com/headroom/headroom/core/vliw"
 )
 
 const (
-	maxOutputBytes = 256 << 20
-	headerWords    = 4
+	headerWords = 4
 	// outputDelay is how long a process that outlives the program may hold its output open.
 	outputDelay = 100 * time.Millisecond
 )
@@ -63,9 +63,9 @@ func (b *Builder) keepInput(ctx context.Context) error {
 		return err
 	}
 	defer input.Close()
-	content, err := io.ReadAll(io.LimitReader(input, maxOutputBytes+1))
-	if len(content) > maxOutputBytes {
-		return fmt.Errorf("more than %d MiB must come from a file", maxOutputBytes>>20)
+	content, err := io.ReadAll(io.LimitReader(input, printed.MaxBytes+1))
+	if len(content) > printed.MaxBytes {
+		return fmt.Errorf("more than %d MiB must come from a file", printed.MaxBytes>>20)
 	}
 	b.input.Stdin = filepath.Join(b.folder, "stdin")
 	return errors.Join(err, os.WriteFile(b.input.Stdin, content, 0o600))
@@ -151,8 +151,8 @@ type limited struct {
 }
 
 func (l *limited) Write(text []byte) (int, error) {
-	if l.kept.Len()+len(text) > maxOutputBytes {
-		l.stop(fmt.Errorf("the program prints more than the %d MiB that can be compared; try a smaller input", maxOutputBytes>>20))
+	if l.kept.Len()+len(text) > printed.MaxBytes {
+		l.stop(printed.ErrTooMuch)
 		return len(text), nil
 	}
 	return l.kept.Write(text)

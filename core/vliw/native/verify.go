@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/headroom/headroom/core/printed"
 )
 
 // A wrong schedule may never end, so it gets this long, and this many times as long as the untouched program.
@@ -37,16 +39,12 @@ type Verified struct {
 
 type baseline struct {
 	*Run
-	lines       [2][]string
-	lineVaries  [2][]bool
-	sumVaries   [][3]bool
-	disturbed   int
-	unrepeating bool
+	printed.Expectation
+	sumVaries [][3]bool
+	disturbed int
 }
 
-func linesOf(r *Run) [2][]string {
-	return [2][]string{strings.Split(r.Stdout, "\n"), strings.Split(r.Stderr, "\n")}
-}
+func (r *Run) streams() printed.Streams { return printed.Streams{r.Stdout, r.Stderr} }
 
 // Verify runs a version, and fails with a Difference unless it does what the untouched program does.
 func (p *Program) Verify(ctx context.Context, index int) (*Verified, error) {
@@ -55,9 +53,8 @@ func (p *Program) Verify(ctx context.Context, index int) (*Verified, error) {
 		if err != nil {
 			return nil, err
 		}
-		lines := linesOf(untouched)
-		p.baseline = &baseline{Run: untouched, lines: lines, sumVaries: make([][3]bool, len(p.sites)),
-			lineVaries: [2][]bool{make([]bool, len(lines[0])), make([]bool, len(lines[1]))}}
+		p.baseline = &baseline{Run: untouched, sumVaries: make([][3]bool, len(p.sites))}
+		p.baseline.Learn(untouched.streams())
 	}
 	b := p.baseline
 	limited, cancel := context.WithTimeoutCause(ctx, patience+patienceFactor*b.elapsed, &Difference{"it does not end"})
@@ -71,7 +68,7 @@ func (p *Program) Verify(ctx context.Context, index int) (*Verified, error) {
 		switch {
 		case what == "":
 			return verified, nil
-		case b.unrepeating:
+		case b.Erratic:
 			return nil, errors.New("the untouched program prints another number of lines, or ends in another way, from run to run, so nothing can be verified; fix its seeds")
 		case b.disturbed == len(disturbances):
 			return nil, &Difference{what}
@@ -86,15 +83,8 @@ func (p *Program) Verify(ctx context.Context, index int) (*Verified, error) {
 
 func (b *baseline) learn(again *Run) {
 	b.disturbed++
-	b.unrepeating = again.Failure != b.Failure
-	for stream, lines := range linesOf(again) {
-		if b.unrepeating = b.unrepeating || len(lines) != len(b.lines[stream]); b.unrepeating {
-			return
-		}
-		for i, line := range lines {
-			b.lineVaries[stream][i] = b.lineVaries[stream][i] || line != b.lines[stream][i]
-		}
-	}
+	b.Learn(again.streams())
+	b.Erratic = b.Erratic || again.Failure != b.Failure
 	for site, s := range again.sums {
 		for i := range s {
 			b.sumVaries[site][i] = b.sumVaries[site][i] || s[i] != b.sums[site][i]
@@ -111,20 +101,9 @@ func (p *Program) compare(got *Run) (*Verified, string) {
 	if what := p.compareValues(v); what != "" {
 		return nil, what
 	}
-	for stream, lines := range linesOf(got) {
-		name := [2]string{"standard output", "standard error"}[stream]
-		if len(lines) != len(b.lines[stream]) {
-			return nil, fmt.Sprintf("%s has %d lines, not %d", name, len(lines), len(b.lines[stream]))
-		}
-		for i, line := range lines {
-			if b.lineVaries[stream][i] {
-				v.VaryingLines++
-			} else if line != b.lines[stream][i] {
-				return nil, fmt.Sprintf("line %d of %s is %.80q, not %.80q", i+1, name, line, b.lines[stream][i])
-			}
-		}
-	}
-	return v, ""
+	tally, difference := b.Compare(got.streams(), 0)
+	v.VaryingLines = tally.Varying
+	return v, difference
 }
 
 func ending(r *Run) string {
