@@ -42,7 +42,8 @@ type Schedule struct {
 	// ByHand says that the user's steps made the result, and no method.
 	ByHand bool
 	// Chosen says that a traced run chose the function.
-	Chosen  bool
+	Chosen bool
+	// Inlined is nil unless inlining was asked for.
 	Inlined []string
 }
 
@@ -144,6 +145,8 @@ func (s *Schedule) facts() (facts doc.Facts) {
 	facts = facts.With("Method", s.settings()).With("Machine", doc.Code(o.Name).Plain(", "+Processors(o.Procs)))
 	if len(s.Inlined) > 0 {
 		facts = facts.With("Inlined", codeList(s.Inlined))
+	} else if s.Inlined != nil {
+		facts = facts.With("Inlined", doc.Plain("nothing: it calls no small function of its own file"))
 	}
 	facts = facts.With("Code", doc.Plainf("%s from %s (%s), in %s of at most %d", display.Count(s.Graph.Size, "operation"), display.Integer(int64(s.Operations)),
 		display.Ratio(float64(s.Graph.Size)/float64(s.Operations)), display.Count(len(nodes), "node"), Width(nodes)))
@@ -186,6 +189,9 @@ func (s *Schedule) settings() doc.Text {
 
 func (s *Schedule) verified() doc.Text {
 	text := doc.Plainf("the output, the exit status and %s are the untouched program's", display.Count(int(s.Run.Values), "stored or returned value"))
+	if s.Run.Values == 0 {
+		text = doc.Plain("the output and the exit status are the untouched program's")
+	}
 	var varying []string
 	if n := s.Run.VaryingLines; n > 0 {
 		varying = append(varying, display.Count(n, "printed line"))

@@ -9,10 +9,7 @@ import (
 	"github.com/headroom/headroom/core/schedule"
 )
 
-// Negative stands where the paper prints a loss without its size.
-const Negative = "<0"
-
-// table2 has the columns RTD, AU and TR as printed, each at unwinding 4 and 8.
+// table2 has the columns RTD, AU and TR as printed, each at unwinding 4 and 8. "<0" is a loss of unstated size.
 var table2 = []struct{ program, name, entries string }{
 	{"dotprod", "dotprod", "0/0 0/0 0/0"},
 	{"ln", "ln", "0/0 0/0 0/0"},

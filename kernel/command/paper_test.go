@@ -19,7 +19,7 @@ func TestPaperReportInABrowser(t *testing.T) {
 	call := &Call{Session: session, Screen: silence{}, watch: stale.Begin()}
 	call.program.declare(pflag.NewFlagSet("", pflag.ContinueOnError))
 	defer call.cleanUp()
-	small := map[string][]string{"compiler": {"1"}, "lisp": {"4"}, "minimizer": {"2"}, "gauss": {"6"}, "pcg": {"3"}, "flow": {"10"}}
+	small := map[string][]string{"compiler": {"1"}, "lisp": {"4"}, "minimizer": {"2"}, "gauss": {"6"}, "pcg": {"3"}, "flow": {"10"}, "fft": {"4"}, "invert": {"50"}}
 	result, err := (&bench{call: call, asked: exhibits, bundledArgs: small}).report(t.Context())
 	if err != nil {
 		t.Fatal(err)

@@ -64,7 +64,7 @@ func (f *scheduleFlags) run(ctx context.Context, call *Call) (*Result, error) {
 		return nil, err
 	}
 	if f.inline {
-		if p.compiled, function, s.Inlined, err = schedule.Inline(ctx, p.compiled, function); err != nil {
+		if function, s.Inlined, err = p.inline(ctx, function); err != nil {
 			return nil, err
 		}
 	}

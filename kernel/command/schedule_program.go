@@ -121,6 +121,22 @@ func (p *scheduledProgram) function(ctx context.Context, name string, m *machine
 	return schedule.Hottest(ctx, p.compiled, p.input, m)
 }
 
+// inline changes the program to one with a function's small callees inlined, and gives the function there and their names.
+func (p *scheduledProgram) inline(ctx context.Context, f *ir.Function) (*ir.Function, []string, error) {
+	compiled, inlined, symbols, err := schedule.Inline(ctx, p.compiled, f)
+	if err != nil {
+		return nil, nil, err
+	}
+	names := []string{}
+	for _, callee := range f.Module.Functions {
+		if slices.Contains(symbols, callee.Symbol) {
+			names = append(names, callee.Name())
+		}
+	}
+	p.compiled = compiled
+	return inlined, names, nil
+}
+
 // outcomeOf says how the run with a result in place ended.
 func outcomeOf(r *schedule.Result) trace.Outcome {
 	if r.Run == nil || r.Run.Failure == "" {
