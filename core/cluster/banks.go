@@ -11,6 +11,9 @@ import (
 	"github.com/headroom/headroom/core/vliw"
 )
 
+// stackReach is how far from the first frame an address counts as the stack's.
+const stackReach = 1 << 30
+
 type bank struct {
 	free sim.Tick
 	word uint64
@@ -24,6 +27,8 @@ type banks struct {
 	wordBytes    uint64
 	byCluster    [][]bank
 	current      []bank
+	// frame is the first call's, near which the stack lies.
+	frame uint64
 }
 
 func newBanks(c machine.Clusters, wordBytes uint64) banks {
@@ -43,6 +48,9 @@ func (b *banks) use(cluster, part, parts int) {
 
 // access gives the time for which it freezes its cluster.
 func (b *banks) access(address uint64, now sim.Tick) sim.Tick {
+	if fromFrame := address - b.frame + stackReach; fromFrame < 2*stackReach { // the stack moves with the size of the environment
+		address = fromFrame
+	}
 	word := address / b.wordBytes
 	own := &b.current[word%uint64(len(b.current))]
 	// No queue is longer than the slack and one access. A later time is that of a task that the trace had first.

@@ -200,6 +200,9 @@ func (r *run) drive(in *trace.Instruction, payload uint64) (sim.Tick, error) {
 
 // follow lets the clock see a change of structure first, for its trip count. Where the clock would then go does not matter.
 func (r *run) follow(in *trace.Instruction, payload uint64) error {
+	if in.Kind == trace.Call && r.banks.frame == 0 {
+		r.banks.frame = payload
+	}
 	if r.clock != nil {
 		if _, err := r.drive(in, payload); err != nil {
 			return err
