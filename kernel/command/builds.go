@@ -49,7 +49,7 @@ func (c *Call) build(ctx context.Context, recipe tracer.Recipe) (*tracer.Executa
 }
 
 func (c *Call) compile(ctx context.Context, recipe tracer.Recipe) (*build, error) {
-	kept, key := &c.Session.builds, fmt.Sprintf("%q %s", recipe, surroundings())
+	kept, key := &c.Session.builds, fmt.Sprintf("%#v %s", recipe, surroundings())
 	var b *build
 	if i := slices.IndexFunc(*kept, func(b *build) bool { return b.key == key }); i >= 0 {
 		b = (*kept)[i]
