@@ -27,6 +27,8 @@ type Quantization struct {
 	Candidates []quantize.Candidate
 	// Refused says why busier nests were passed over.
 	Refused []error
+	// LeavesDimensions says that a first attempt, which trusted subscripts to stay in their dimensions, gave wrong results.
+	LeavesDimensions bool
 }
 
 // Document gives the figures and the new bounds. A page has the iteration space and the schedule too.
@@ -34,6 +36,9 @@ func (q *Quantization) Document(show ScheduleParts, brief bool) *doc.Document {
 	d := doc.New(fmt.Sprintf("The nest at %s, in %s", q.Nest.Name(), q.Schedule.Name), q.headline(), q.facts())
 	for _, refusal := range q.Refused[:min(len(q.Refused), briefRefusals)] {
 		d.Add(doc.Note(doc.Plainf("A busier nest was passed over. %v.", refusal)))
+	}
+	if q.LeavesDimensions {
+		d.Add(doc.Note(doc.Plain("This run has a subscript that leaves its dimension, so each array was taken for one long row.")))
 	}
 	if q.Quantized.Verified() {
 		d.Add(q.gains())
@@ -95,6 +100,9 @@ func (q *Quantization) facts() (facts doc.Facts) {
 	}
 	o := q.Quantized.Options
 	facts = facts.With("Box", box).With("Method", q.Schedule.settings()).With("Machine", doc.Code(o.Name).Plain(", "+Processors(o.Procs)))
+	if q.Nest.TrustsDimensions {
+		facts = facts.With("Assumed", doc.Plain("that each subscript stays in its own dimension, as the language requires"))
+	}
 	if len(q.Schedule.Inlined) > 0 {
 		facts = facts.With("Inlined", codeList(q.Schedule.Inlined))
 	}
@@ -132,7 +140,7 @@ func nestDependences(n *quantize.Nest, brief bool) []doc.Block {
 	}
 	if i := slices.IndexFunc(n.Dependences, func(d quantize.Dependence) bool { return d.MayAlias }); i >= 0 {
 		d := n.Dependences[i]
-		return []doc.Block{t, doc.Note(doc.Plain("Nothing shows that ").Code(d.Source).Plain(" and ").Code(d.Sink).Plain(" lie in different arrays. If they do, declare the pointers ").Code("restrict").Plain("."))}
+		return []doc.Block{t, doc.Note(doc.Plain("Nothing shows that ").Code(d.Source).Plain(" and ").Code(d.Sink).Plain(" lie in different arrays. If they do, declare the pointers ").Code("restrict").Plain("; if their types differ, try ").Code("--strict-aliasing").Plain("."))}
 	}
 	return []doc.Block{t}
 }
@@ -154,8 +162,9 @@ func boxTable(candidates []quantize.Candidate) *doc.Table {
 	return t
 }
 
-// QuantumBoxes shows a nest's dependences, some boxes and their verdicts, the first of these that is illegal, and the one that ran.
-func QuantumBoxes(r *quantize.Result, candidates []quantize.Candidate) []doc.Block {
+// Figure shows the dependences, the candidates and their verdicts, the first of these that is illegal, and the box that ran.
+func (q *Quantization) Figure() []doc.Block {
+	r, candidates := q.Result, q.Candidates
 	blocks := append([]doc.Block{doc.Plain("The nest at ").Code(r.Nest.Name()).Plain(":")}, nestDependences(r.Nest, true)...)
 	if i := slices.IndexFunc(candidates, func(c quantize.Candidate) bool { return c.Forbidden != nil }); i >= 0 {
 		blocks = append(blocks, boxFigure(r.Nest, candidates[i].Box))

@@ -88,6 +88,7 @@ func (an *Analysis) originOf(b *ir.Block) origin {
 type reference struct {
 	*place
 	address number
+	element element
 	// base is the one pointer in the address, and shape numbers the address without its constant.
 	base  *symbol
 	shape int
@@ -122,6 +123,7 @@ func (an *Analysis) reference(access *ir.Value) *reference {
 		}
 	}
 	r.shape, an.references[access] = an.shapes[key], r
+	r.element = an.elementOf(access)
 	return r
 }
 

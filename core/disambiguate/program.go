@@ -16,6 +16,8 @@ import (
 type Program struct {
 	// StrictAliasing trusts the rule of C and C++ that objects of different types do not overlap, which many programs break.
 	StrictAliasing bool
+	// OwnDimensions trusts the rule that a subscript stays in its own dimension, which a few break.
+	OwnDimensions bool
 
 	modules []*ir.Module
 	// closed says that no other code is linked in, and texts are the sources that have no file.

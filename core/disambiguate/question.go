@@ -66,6 +66,7 @@ type questionKey struct {
 	offset int64
 	guards [2]*guard
 	loops  [2]*ir.Loop
+	split  string
 }
 
 // window holds the differences of two addresses at which accesses of these sizes overlap.
@@ -104,7 +105,7 @@ func (an *Analysis) ask(first, second *ir.Value, r relation) answer {
 		return open
 	}
 	key := questionKey{r, [2]int32{int32(a.shape), int32(b.shape)}, [2]int32{int32(a.size), int32(b.size)}, offset.constant,
-		[2]*guard{an.guardOf(first.Block), an.guardOf(second.Block)}, [2]*ir.Loop{first.Block.Loop, second.Block.Loop}}
+		[2]*guard{an.guardOf(first.Block), an.guardOf(second.Block)}, [2]*ir.Loop{first.Block.Loop, second.Block.Loop}, a.element.apartFrom(b.element)}
 	found, known := an.answers[key]
 	if !known {
 		const mostAnswers = 1 << 18
@@ -147,6 +148,9 @@ func (an *Analysis) question(a, b *reference, r relation) *question {
 	q.difference = q.asLater(b.address.form).minus(a.address.form)
 	if a.size == b.size && an.fortran {
 		q.goals = an.bySubscripts(q.difference)
+	}
+	if q.goals == nil {
+		q.goals = q.byDimensions()
 	}
 	if q.goals == nil {
 		q.goals = []fact{{form: q.difference, in: window(a.size, b.size)}}
@@ -278,7 +282,7 @@ func (q *question) answer() answer {
 	if d.span().misses(in) {
 		return answer{overlap: Never, why: byBounds}
 	}
-	if q.isLoose() {
+	if len(q.goals) == 1 && q.isLoose() {
 		return open
 	}
 	if q.when == later {

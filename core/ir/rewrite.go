@@ -3,6 +3,7 @@ package ir
 // This file gives a function a new body, and keeps the module's debug information.
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -42,11 +43,10 @@ func (f *Function) Rewritten(body []Line) (*Function, error) {
 		}
 		fmt.Fprintf(&out, "%s%s {\n", g.Header, g.attachments)
 		for _, line := range lines {
-			if line.Origin == nil {
-				out.WriteString(line.Text + "\n")
-			} else if out.WriteString("  " + line.Text + line.Origin.attachments + "\n"); g == f {
-				origins = append(origins, line.Origin)
+			if v := line.Origin; v != nil {
+				line.Text, origins = "  "+line.Text+v.attachments, append(origins, v)
 			}
+			out.WriteString(line.Text + "\n")
 		}
 		out.WriteString("}\n")
 	}
@@ -57,12 +57,19 @@ func (f *Function) Rewritten(body []Line) (*Function, error) {
 	if err != nil {
 		return nil, err
 	}
-	rewritten := copied.globals[f.Symbol].Definition
-	copied.Folder, rewritten.Origin = m.Folder, f
-	for _, b := range rewritten.Blocks {
-		for _, v := range b.Instrs {
-			v.Origin, origins = origins[0], origins[1:]
+	copied.Folder = m.Folder
+	for i, g := range copied.Functions {
+		if g.Origin = m.Functions[i].Origin; m.Functions[i] == f {
+			g.Origin = cmp.Or(f.Origin, f)
+		}
+		for _, b := range g.Blocks {
+			for _, v := range b.Instrs {
+				if g.Origin != nil {
+					v.Origin = cmp.Or(origins[0].Origin, origins[0])
+				}
+				origins = origins[1:]
+			}
 		}
 	}
-	return rewritten, nil
+	return copied.globals[f.Symbol].Definition, nil
 }

@@ -27,6 +27,8 @@ type Nest struct {
 	Dependences []Dependence
 	// Limit says why the next loop out is not part of the nest, if there is such a loop.
 	Limit error
+	// TrustsDimensions says that the dependences are right only if each subscript stays in its own dimension.
+	TrustsDimensions bool
 
 	analysis  *disambiguate.Analysis
 	hasEffect func(*ir.Value) bool
@@ -91,7 +93,9 @@ func Read(analysis *disambiguate.Analysis, innermost, outermost *ir.Loop) (*Nest
 func (n *Nest) Name() string { return n.Levels[0].Name }
 
 // Operations is the size of one iteration of the innermost loop.
-func (n *Nest) Operations() int { return operationsIn(n.Levels[len(n.Levels)-1].loop) }
+func (n *Nest) Operations() int { return operationsIn(n.innermost()) }
+
+func (n *Nest) innermost() *ir.Loop { return n.Levels[len(n.Levels)-1].loop }
 
 func operationsIn(loop *ir.Loop) int {
 	return len(instructions(loop.Blocks, func(v *ir.Value) bool { return v.Op != "phi" && !v.IsCopy() && len(v.Targets) != 1 }))

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,14 +33,14 @@ type Subject struct {
 	compiled *tracer.Compiled
 	input    native.Input
 	plain    *schedule.Subject
-	whole    *disambiguate.Program
+	rules    Rules
 	// innermost has the busiest first.
 	innermost []*ir.Loop
 }
 
 // Open runs a program once, to count the trips in one function, or in all if that is nil.
 func Open(ctx context.Context, compiled *tracer.Compiled, input native.Input, function *ir.Function) (_ *Subject, err error) {
-	s := &Subject{compiled: compiled, input: input, whole: disambiguate.NewProgram(compiled)}
+	s := &Subject{compiled: compiled, input: input}
 	var functions []*ir.Function
 	for _, f := range schedule.Functions(compiled) {
 		nested := slices.DeleteFunc(slices.Clone(f.Loops), func(l *ir.Loop) bool {
@@ -61,6 +62,30 @@ func Open(ctx context.Context, compiled *tracer.Compiled, input native.Input, fu
 	return s, nil
 }
 
+// Rules are those of the language that a program is trusted to keep.
+type Rules struct {
+	// OwnDimensions says that each subscript stays in its own dimension, and StrictAliasing that objects of different types do not overlap.
+	OwnDimensions, StrictAliasing bool
+}
+
+func (r Rules) of(compiled *tracer.Compiled) *disambiguate.Program {
+	whole := disambiguate.NewProgram(compiled)
+	whole.OwnDimensions, whole.StrictAliasing = r.OwnDimensions, r.StrictAliasing
+	return whole
+}
+
+// Trust sets the rules for the nests that are found from now on, and for their schedules with and without a box.
+func (s *Subject) Trust(rules Rules) {
+	s.rules = rules
+	s.plain.Trust(rules.of(s.compiled))
+}
+
+// needsDimensions reports whether a nest would have other dependences if subscripts could leave their dimensions.
+func (s *Subject) needsDimensions(n *Nest) bool {
+	wary, err := Read(Rules{StrictAliasing: s.rules.StrictAliasing}.of(s.compiled).Analyze(n.Function), n.innermost(), n.Levels[0].loop)
+	return err != nil || !reflect.DeepEqual(wary.Dependences, n.Dependences)
+}
+
 // Close removes the subject's files.
 func (s *Subject) Close() { s.plain.Close() }
 
@@ -78,7 +103,7 @@ func isNamed(loop *ir.Loop, name string) bool {
 // file:line of the nest's outermost loop, or of its innermost.
 func (s *Subject) Find(name string) (nest *Nest, refused []error, err error) {
 	var known []string
-	analyses := map[*ir.Function]*disambiguate.Analysis{}
+	whole, analyses := s.rules.of(s.compiled), map[*ir.Function]*disambiguate.Analysis{}
 	for _, innermost := range s.innermost {
 		var outermost *ir.Loop
 		for loop := innermost.Parent; loop != nil; loop = loop.Parent {
@@ -95,7 +120,7 @@ func (s *Subject) Find(name string) (nest *Nest, refused []error, err error) {
 		}
 		f := innermost.Header.Function
 		if analyses[f] == nil {
-			analyses[f] = s.whole.Analyze(f)
+			analyses[f] = whole.Analyze(f)
 		}
 		if nest, err = Read(analyses[f], innermost, outermost); err != nil {
 			refused = append(refused, err)
@@ -106,6 +131,7 @@ func (s *Subject) Find(name string) (nest *Nest, refused []error, err error) {
 				l.Trips = float64(iterations) / float64(invocations)
 			}
 		}
+		nest.TrustsDimensions = s.needsDimensions(nest)
 		return nest, refused, nil
 	}
 	if len(refused) > 0 {
@@ -166,7 +192,7 @@ func (r *Result) Gain() float64 {
 
 // InBoxes is the share of the innermost loop's iterations that ran in whole boxes.
 func (r *Result) InBoxes() float64 {
-	all := r.Plain.Loops[r.Nest.Levels[len(r.Nest.Levels)-1].loop.Index].Iterations
+	all := r.Plain.Loops[r.Nest.innermost().Index].Iterations
 	return float64(r.Quantized.Loops[r.Boxes].Iterations) * float64(r.Box.Iterations()) / float64(max(all, 1))
 }
 
@@ -194,11 +220,13 @@ func (s *Subject) Quantize(ctx context.Context, n *Nest, b Box, o schedule.Optio
 	if err != nil {
 		return nil, err
 	}
-	subject, err := schedule.Open(ctx, s.compiled.Replacing(n.Function.Module, f.Module), s.input, f)
+	compiled := s.compiled.Replacing(n.Function.Module, f.Module)
+	subject, err := schedule.Open(ctx, compiled, s.input, f)
 	if err != nil {
 		return nil, err
 	}
 	defer subject.Close()
+	subject.Trust(s.rules.of(compiled))
 	if r.Sequential, err = subject.Sequential(f, o); err != nil {
 		return nil, err
 	}

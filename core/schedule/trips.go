@@ -1,8 +1,11 @@
 package schedule
 
-// This file tells what the counting run saw, before anything is scheduled.
+// This file serves those who transform loops before they are scheduled.
 
-import "github.com/headroom/headroom/core/ir"
+import (
+	"github.com/headroom/headroom/core/disambiguate"
+	"github.com/headroom/headroom/core/ir"
+)
 
 // Trips gives how often a loop of the subject's functions began and went round. Both are 0 if there was no run.
 func (s *Subject) Trips(loop *ir.Loop) (invocations, iterations uint64) {
@@ -10,4 +13,11 @@ func (s *Subject) Trips(loop *ir.Loop) (invocations, iterations uint64) {
 		return counted.Invocations, counted.Iterations
 	}
 	return 0, 0
+}
+
+// Trust has later schedules rest on what a view of the subject's program proves, which may assume more than the usual one.
+func (s *Subject) Trust(whole *disambiguate.Program) {
+	for f, own := range s.functions {
+		own.analysis = whole.Analyze(f)
+	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/headroom/headroom/core/ir"
 	"github.com/headroom/headroom/core/quantize"
+	"github.com/headroom/headroom/core/vliw/native"
 	"github.com/headroom/headroom/reports"
 	"github.com/headroom/headroom/reports/doc"
 )
@@ -38,7 +39,7 @@ type quantizeFlags struct {
 	*scheduleFlags
 	loop, box, slant string
 	budget           int
-	force            bool
+	force, typed     bool
 	sides            []int
 	slants           []quantize.Slant
 }
@@ -51,6 +52,7 @@ func setUpQuantize(flags *pflag.FlagSet) Action {
 	flags.StringVar(&f.slant, "slant", "", "slant the box by this `FRACTION`, such as 1/2, or by the "+leastSlant+" that is legal (default 0 with --box, and else "+leastSlant+")")
 	flags.IntVar(&f.budget, "budget", 0, fmt.Sprintf("put at most `N` iterations in the box (default %d, or fewer of a large body)", quantize.DefaultBudget))
 	flags.BoolVar(&f.force, "force", false, "run an illegal --box all the same, to see what it does")
+	flags.BoolVar(&f.typed, "strict-aliasing", false, "trust the rule of C and C++ that objects of different types do not overlap")
 	all.Lookup("function").Usage = "look for the nest in this `FUNCTION`"
 	for _, name := range append([]string{"function", "method", "machine", "procs", "disambiguation", "tests", "guidance", "growth", "inline", "show"}, tracingFlags...) {
 		flags.AddFlag(all.Lookup(name))
@@ -101,16 +103,7 @@ func (f *quantizeFlags) quantize(ctx context.Context, call *Call) (*Result, erro
 	}
 	s := &reports.Schedule{Program: p.compiled.Recipe.Name, HasMain: p.compiled.HasMain()}
 	q := &reports.Quantization{Schedule: s}
-	subject, nest, err := f.open(ctx, p, q)
-	if err != nil {
-		return nil, err
-	}
-	defer subject.Close()
-	box, err := f.choose(nest, q)
-	if err != nil {
-		return nil, err
-	}
-	if q.Result, err = subject.Quantize(ctx, nest, box, f.Options, func(what string) { call.Screen.Progress(nest.Name() + ": " + what) }); err != nil {
+	if err := f.fill(ctx, p, q, f.choose); err != nil {
 		return nil, err
 	}
 	if s.Result, s.Before = q.Quantized, q.Sequential; stdout != nil && s.Run != nil {
@@ -125,25 +118,43 @@ func (f *quantizeFlags) quantize(ctx context.Context, call *Call) (*Result, erro
 	}, nil
 }
 
-// open finds the nest, and notes what was inlined and passed over. The subject must be closed.
-func (f *quantizeFlags) open(ctx context.Context, p *scheduledProgram, q *reports.Quantization) (subject *quantize.Subject, nest *quantize.Nest, err error) {
+// fill finds the nest, has a box chosen for it, and runs that.
+func (f *quantizeFlags) fill(ctx context.Context, p *scheduledProgram, q *reports.Quantization, choose func(*quantize.Nest, *reports.Quantization) (quantize.Box, error)) (err error) {
 	var function *ir.Function
 	if f.function != "" || f.inline || f.loop == "" && p.kernel != "" {
 		if function, err = p.function(ctx, f.function, f.Machine); err == nil && f.inline {
 			function, q.Schedule.Inlined, err = p.inline(ctx, function)
 		}
 		if err != nil {
-			return nil, nil, err
+			return err
 		}
 	}
 	p.call.Screen.Progress(p.compiled.Recipe.Name + ": counting the trips of its nests")
-	if subject, err = quantize.Open(ctx, p.compiled, p.input, function); err != nil {
-		return nil, nil, err
+	subject, err := quantize.Open(ctx, p.compiled, p.input, function)
+	if err != nil {
+		return err
 	}
-	if nest, q.Refused, err = subject.Find(f.loop); err != nil {
-		subject.Close()
+	defer subject.Close()
+	attempt := func(ownDimensions bool) error {
+		subject.Trust(quantize.Rules{OwnDimensions: ownDimensions, StrictAliasing: f.typed})
+		nest, refused, err := subject.Find(f.loop)
+		if err != nil {
+			return err
+		}
+		box, err := choose(nest, q)
+		if q.Refused = refused; err == nil {
+			q.Result, err = subject.Quantize(ctx, nest, box, f.Options, func(what string) { p.call.Screen.Progress(nest.Name() + ": " + what) })
+		}
+		return err
 	}
-	return subject, nest, err
+	err = attempt(true)
+	if _, q.LeavesDimensions = errors.AsType[*native.Difference](err); q.LeavesDimensions {
+		err = attempt(false)
+	}
+	if difference, differs := errors.AsType[*native.Difference](err); differs && f.typed {
+		return fmt.Errorf("with --strict-aliasing %s; the program may break that rule, so leave the flag out", difference.What)
+	}
+	return err
 }
 
 // choose checks the user's box, or else finds one and notes its rivals.
@@ -184,6 +195,7 @@ type quantizeJSON struct {
 type nestJSON struct {
 	Nest        []*quantize.Level     `json:"nest"`
 	Dependences []quantize.Dependence `json:"dependences"`
+	Trusts      bool                  `json:"trusts_dimensions"`
 	Box         quantize.Box          `json:"box"`
 	Candidates  []quantize.Candidate  `json:"candidates,omitempty"`
 	Source      string                `json:"source"`
@@ -191,7 +203,7 @@ type nestJSON struct {
 }
 
 func describeNest(r *quantize.Result, candidates []quantize.Candidate) nestJSON {
-	return nestJSON{r.Nest.Levels, append([]quantize.Dependence{}, r.Nest.Dependences...), r.Box, candidates, r.Nest.Source(r.Box), r.Plain.Cycles}
+	return nestJSON{r.Nest.Levels, append([]quantize.Dependence{}, r.Nest.Dependences...), r.Nest.TrustsDimensions, r.Box, candidates, r.Nest.Source(r.Box), r.Plain.Cycles}
 }
 
 func describeQuantization(q *reports.Quantization, scheduled scheduleJSON) quantizeJSON {
