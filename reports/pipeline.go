@@ -78,6 +78,8 @@ func proofOf(r *pipeline.Report) string {
 	switch {
 	case r.Optimal:
 		return "optimal, since it meets the bound"
+	case slices.ContainsFunc(r.Attempts, func(a pipeline.Attempt) bool { return a.Outcome == pipeline.TooLarge }):
+		return "a faster kernel would need too much code for its postlogs"
 	case r.ProvedUpTo == 1:
 		return "no kernel of one iteration is faster"
 	case r.ProvedUpTo > 1:

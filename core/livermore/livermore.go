@@ -16,6 +16,9 @@ import (
 // Widths are the numbers of processors that are tried. 0 is the ideal schedule.
 var Widths = []int{1, 2, 4, 8, 0}
 
+// ErrNoFlops says that a table would have no row.
+var ErrNoFlops = errors.New("no innermost loop that ran does floating-point work without a call, so there are no Mflops to give; headroom schedule --method opt gives cycles")
+
 // A Table has a row for each function, and two of means.
 type Table struct {
 	Machine string `json:"machine"`
@@ -79,7 +82,7 @@ func Measure(ctx context.Context, subject *schedule.Subject, functions []*ir.Fun
 		}
 	}
 	if len(t.Rows) == 0 {
-		return nil, errors.New("no innermost loop that ran does floating-point work without a call, so there are no Mflops to give; headroom schedule --method opt gives cycles")
+		return nil, ErrNoFlops
 	}
 	t.Means = []Row{t.mean("Average", 1), t.mean("Harmonic mean", -1)}
 	return t, nil

@@ -65,17 +65,25 @@ type Limit struct {
 
 // limits lists the limits, the tightest first. So many iterations may start in one cycle.
 func (b *body) limits(starts int) []Limit {
-	var limits []Limit
-	if rate, cycle := slowestCycle(len(b.steps), b.dependences); cycle != nil {
-		limits = append(limits, b.recurrence(rate, cycle))
-	}
 	var ops []*vliw.Op
 	for _, s := range b.steps {
 		ops = append(ops, s.Op)
 	}
-	limits = append(limits, resourceLimits(b.Graph.Target, ops, starts)...)
+	limits := resourceLimits(b.Graph.Target, ops, starts)
+	// An induction has been spread until it keeps up with the machine, and is then no recurrence.
+	machine := slowest(limits)
+	recurrent := slices.DeleteFunc(slices.Clone(b.dependences), func(d Dependence) bool {
+		return d.From == d.To && b.isInduction(d.To) && (Rate{d.Latency, d.Distance}).Compare(machine) <= 0
+	})
+	if rate, cycle := slowestCycle(len(b.steps), recurrent); cycle != nil {
+		limits = slices.Insert(limits, 0, b.recurrence(rate, cycle))
+	}
 	slices.SortStableFunc(limits, func(x, y Limit) int { return y.Rate.Compare(x.Rate) })
 	return limits
+}
+
+func slowest(limits []Limit) Rate {
+	return slices.MaxFunc(limits, func(x, y Limit) int { return x.Rate.Compare(y.Rate) }).Rate
 }
 
 func resourceLimits(t vliw.Target, ops []*vliw.Op, starts int) (limits []Limit) {

@@ -27,6 +27,7 @@ const (
 	BelowBound  = "below the bound"
 	Refuted     = "impossible"
 	OutOfEffort = "not found"
+	TooLarge    = "too much code"
 )
 
 // An Attempt is a kernel that was tried.

@@ -83,6 +83,13 @@ func Replace(g *vliw.Graph, nodes []*vliw.Node, o Options) *Report {
 		return r
 	}
 	sizes, fits := b.emit(pattern)
+	// Postlogs grow with the square of the iterations that overlap, so a slower kernel soon fits.
+	for mayChange := o.Interval == 0 && o.Written == nil && o.Restriction == ""; mayChange && !fits && pattern.over(1).Cycles < pattern.Length(); {
+		m := &mapper{body: b, attempts: append(r.Attempts, Attempt{pattern.Rate, TooLarge})}
+		pattern = m.whole(Rate{2 * pattern.over(1).Cycles, 1})
+		r.Attempts, r.ProvedUpTo = m.attempts, 0
+		sizes, fits = b.emit(pattern)
+	}
 	if !fits {
 		r.Reasons = []string{fmt.Sprintf("its prolog and postlogs would have more than %d operations and cycles", maxEmitted)}
 		return r
@@ -126,7 +133,7 @@ func (r *Report) prepare(g *vliw.Graph, nodes []*vliw.Node, o Options) (b *body,
 	}
 	// Only jumps that leave are sure to stay, so the others do not count towards a rate that inductions must keep up with.
 	ops = slices.DeleteFunc(ops, func(op *vliw.Op) bool { return op.Kind == vliw.Jump })
-	l.SpreadInductions(slices.MaxFunc(resourceLimits(g.Target, ops, starts), func(x, y Limit) int { return x.Rate.Compare(y.Rate) }).Rate.Float())
+	l.SpreadInductions(slowest(resourceLimits(g.Target, ops, starts)).Float())
 	if b = convert(l); len(b.steps) > MaxOperations {
 		return nil, tooLarge
 	} else if len(l.Exits) == 0 {

@@ -94,13 +94,13 @@ func slowest(feeds []feed) *big.Rat {
 func TestOptMeetsTheIndependentBound(t *testing.T) {
 	for file := range uint64(max(*programs/100, 1)) {
 		random := rand.New(rand.NewPCG(*firstSeed+file, 0))
-		source, calls := "double input[999], a0[999], a1[999], a2[999], a3[999];\n", ""
+		source, calls := "#include <stddef.h>\ndouble input[999], a0[999], a1[999], a2[999], a3[999];\n", ""
 		var names, bodies []string
 		var bounds []*big.Rat
 		for i := range perFile {
 			body, feeds := recurrences(random)
 			bodies, bounds = append(bodies, body), append(bounds, slowest(feeds))
-			counter := pick(random, "int", "long")
+			counter := pick(random, "int", "long", "size_t")
 			for longer := range int64(2) {
 				name := fmt.Sprintf("f%d_%d", i, longer)
 				source += fmt.Sprintf("double %s(%s n) { double s0 = 1, s1 = 2, s2 = 3, s3 = 4;\nfor (%[2]s k = 0; k < n; k++) { %s}\nreturn s0 + s1 + s2 + s3; }\n", name, counter, body)

@@ -5,14 +5,13 @@ package command
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/headroom/headroom/core/ir"
 	"github.com/headroom/headroom/core/livermore"
-	"github.com/headroom/headroom/core/machine"
 	"github.com/headroom/headroom/core/schedule"
-	"github.com/headroom/headroom/core/vliw"
 	"github.com/headroom/headroom/reports"
 	"github.com/headroom/headroom/reports/doc"
 )
@@ -24,37 +23,41 @@ const (
 )
 
 var (
-	livermoreTable = maker{make: makeLivermoreTable}
-	patternFigure  = maker{flags: []string{"function", "loop", "rows"}, make: drawPattern}
+	livermoreTable = maker{flags: []string{"function"}, make: makeLivermoreTable}
+	patternFigure  = maker{flags: append([]string{"loop", "rows"}, wideFlags...), make: drawPattern}
 )
 
-// toSchedule opens the user's program or else a bundled one, and the user's machine or else the paper's.
-func (b *bench) toSchedule(ctx context.Context, bundled, papers string) (p *scheduledProgram, m *machine.Machine, isBundled bool, err error) {
-	program, args, err := b.programOr(bundled)
-	if err != nil {
-		return nil, nil, false, err
-	}
-	if name := b.call.program.machine; name != machine.Default {
-		papers = name
-	}
-	if m, err = b.call.Machine(papers); err == nil {
-		p, err = b.call.scheduled(ctx, program, args)
-	}
-	if err == nil && !p.compiled.HasMain() {
+// toSchedule opens the user's program or else a bundled one, and says whether it is that one.
+func (b *bench) toSchedule(ctx context.Context, bundled string) (p *scheduledProgram, isBundled bool, err error) {
+	if p, _, err = b.workload(ctx, bundled); err == nil && !p.compiled.HasMain() {
 		err = fmt.Errorf("%s has no main, and this needs a run", p.compiled.Recipe.Name)
 	}
-	return p, m, len(b.program) == 0 || b.bundled().Name == bundled, err
+	return p, len(b.program) == 0 || b.bundled().Name == bundled, err
 }
 
 func makeLivermoreTable(ctx context.Context, b *bench) (*content, error) {
-	p, m, isBundled, err := b.toSchedule(ctx, livermoreProgram, livermoreMachine)
+	p, isBundled, err := b.toSchedule(ctx, livermoreProgram)
+	m := b.target.Machine
+	if err == nil && !slices.Contains(b.call.settings, "--machine") {
+		m, err = b.call.Machine(livermoreMachine)
+	}
 	if err != nil {
 		return nil, err
 	}
+	if len(b.asked) == 1 {
+		b.target.Machine = m
+	}
 	if m.Megahertz == 0 {
-		return nil, fmt.Errorf("%s has no clock, and so no Mflops; give it a megahertz, or use %s", m.Name, livermoreMachine)
+		return b.withoutTable(fmt.Errorf("%s has no clock, and so no Mflops; give it a megahertz, or use %s", m.Name, livermoreMachine))
 	}
 	functions := slices.DeleteFunc(schedule.Functions(p.compiled), func(f *ir.Function) bool { return len(f.Loops) == 0 || isBundled && !livermore.IsLoop(f.Name()) })
+	if b.function != "" {
+		named, err := schedule.Find(p.compiled, b.function)
+		if err != nil {
+			return nil, err
+		}
+		functions, isBundled = []*ir.Function{named}, false
+	}
 	b.call.Screen.Progress(p.compiled.Recipe.Name + ": scheduling and running its loops")
 	subject, err := schedule.Open(ctx, p.compiled, p.input, functions...)
 	if err != nil {
@@ -62,7 +65,9 @@ func makeLivermoreTable(ctx context.Context, b *bench) (*content, error) {
 	}
 	defer subject.Close()
 	t, err := livermore.Measure(ctx, subject, functions, m)
-	if err != nil {
+	if errors.Is(err, livermore.ErrNoFlops) {
+		return b.withoutTable(err)
+	} else if err != nil {
 		return nil, err
 	}
 	if isBundled {
@@ -71,8 +76,16 @@ func makeLivermoreTable(ctx context.Context, b *bench) (*content, error) {
 	return &content{json: t, blocks: reports.LivermoreTable(t), extra: []doc.Block{reports.LivermoreRuns(t)}}, nil
 }
 
+// withoutTable fails, unless other tables were asked for too.
+func (b *bench) withoutTable(why error) (*content, error) {
+	if len(b.asked) == 1 {
+		return nil, why
+	}
+	return &content{blocks: []doc.Block{doc.Note(doc.Plainf("Left out: %v.", why))}}, nil
+}
+
 func drawPattern(ctx context.Context, b *bench) (*content, error) {
-	p, m, isBundled, err := b.toSchedule(ctx, patternProgram, wideMachine)
+	p, isBundled, err := b.toSchedule(ctx, patternProgram)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +93,7 @@ func drawPattern(ctx context.Context, b *bench) (*content, error) {
 	if isBundled {
 		name = cmp.Or(name, patternFunction)
 	}
-	function, err := p.function(ctx, name, m)
+	function, err := p.function(ctx, name, b.target.Machine)
 	if err != nil {
 		return nil, err
 	}
@@ -89,13 +102,14 @@ func drawPattern(ctx context.Context, b *bench) (*content, error) {
 		return nil, err
 	}
 	defer subject.Close()
-	r, err := subject.Schedule(ctx, function, schedule.Options{Target: vliw.Target{Machine: m}, Method: schedule.Opt})
+	r, err := subject.Schedule(ctx, function, schedule.Options{Target: b.target, Method: schedule.Opt})
 	if err == nil {
 		err = subject.Run(ctx, []*schedule.Result{r})
 	}
 	if err != nil {
 		return nil, err
 	}
+	b.ended(p.compiled.Recipe.Name, r)
 	loop, err := b.loopOfPattern(r)
 	if err != nil {
 		return nil, err
@@ -105,7 +119,7 @@ func drawPattern(ctx context.Context, b *bench) (*content, error) {
 		Greedy [][]int       `json:"greedy"`
 		Held   [][]int       `json:"held"`
 	}{Loop: loop, Greedy: loop.Pipeline.Greedy(cmp.Or(b.rows, patternIterations)), Held: loop.Pipeline.Pattern.Unwound(cmp.Or(b.rows, patternIterations))}
-	about := doc.Plain("The loop at ").Code(loop.Name).Plain(", on ").Code(m.Name).Plain(" with unlimited processors.")
+	about := doc.Plain("The loop at ").Code(loop.Name).Plain(", on ").Code(b.target.Name).Plainf(" with %s.", reports.Processors(b.procs))
 	return &content{json: figure, blocks: append([]doc.Block{about}, reports.EmergingPattern(loop.Pipeline, figure.Greedy, figure.Held)...)}, nil
 }
 

@@ -4,6 +4,7 @@ package support
 // counter that only ends the loop goes, and what is left is no recurrence.
 
 import (
+	"iter"
 	"maps"
 	"math"
 	"slices"
@@ -68,18 +69,9 @@ func (l *Loop) DropCounters() {
 	if l.Nodes[0].Flow < setUpOps*l.Entry.From.Flow {
 		return
 	}
-	s, g, above, within := l.survey(), l.Graph, l.dominators(), l.writtenWithin()
-	last, ops := l.commonDominator(above, l.Latches), l.Ops()
-	for _, exit := range l.Exits {
+	s, g, within := l.survey(), l.Graph, l.writtenWithin()
+	for exit, compare := range s.exitTests() {
 		fork := exit.From.Tree
-		if fork.Jump == nil || len(fork.Jump.Args) != 1 || !dominatesInLoop(above, l.index[exit.From], last) {
-			continue
-		}
-		at := slices.IndexFunc(ops, func(op *vliw.Op) bool { return op.Dest != 0 && op.Dest == fork.Jump.Args[0].Reg })
-		if at < 0 || !g.WrittenOnce(ops[at].Dest) {
-			continue
-		}
-		compare := ops[at]
 		test, ok := s.testOf(compare, exit == fork.Then)
 		needed := l.needed(compare)
 		if !ok || needed[test.counter.terms[0].atom.Reg] {
@@ -103,6 +95,23 @@ func (l *Loop) DropCounters() {
 	l.sweep()
 }
 
+// exitTests yields the exits that every iteration tries, each with the operation that decides it.
+func (s *loopSurvey) exitTests() iter.Seq2[*vliw.Edge, *vliw.Op] {
+	return func(yield func(*vliw.Edge, *vliw.Op) bool) {
+		last, ops := s.commonDominator(s.above, s.Latches), s.Ops()
+		for _, exit := range s.Exits {
+			jump := exit.From.Tree.Jump
+			if jump == nil || len(jump.Args) != 1 || !dominatesInLoop(s.above, s.index[exit.From], last) {
+				continue
+			}
+			at := slices.IndexFunc(ops, func(op *vliw.Op) bool { return op.Dest != 0 && op.Dest == jump.Args[0].Reg })
+			if at >= 0 && s.Graph.WrittenOnce(ops[at].Dest) && !yield(exit, ops[at]) {
+				return
+			}
+		}
+	}
+}
+
 func (s *loopSurvey) testOf(compare *vliw.Op, leavesIfTrue bool) (test loopTest, ok bool) {
 	sides, isComparison := s.compared[compare]
 	side := slices.IndexFunc(compare.Args, func(o vliw.Operand) bool { return s.written[o.Reg] })
@@ -115,8 +124,7 @@ func (s *loopSurvey) testOf(compare *vliw.Op, leavesIfTrue bool) (test loopTest,
 	}
 	t := test.counter.terms[0]
 	step, isInduction := s.steps[t.atom.Reg]
-	if !isInduction || t.times != 1 || t.factor != (loopAtom{}) || len(step.terms) > 0 || step.constant != 1 && step.constant != -1 ||
-		step.inexact && t.atom.typ != test.typ {
+	if !isInduction || t.times != 1 || t.factor != (loopAtom{}) || len(step.terms) > 0 || step.constant != 1 && step.constant != -1 {
 		return test, false
 	}
 	sign, relation := strings.TrimPrefix(compare.Name[:len(compare.Name)-2], "icmp "), compare.Name[len(compare.Name)-2:]
@@ -129,6 +137,9 @@ func (s *loopSurvey) testOf(compare *vliw.Op, leavesIfTrue bool) (test loopTest,
 	test.predicate, test.up = sign+relation, step.constant > 0
 	if !test.up {
 		relation = mirroredPredicate[relation]
+	}
+	if step.inexact && t.atom.typ != test.typ {
+		return test, false
 	}
 	// An inclusive test never fails if the bound is the type's last value, unless overflow is ruled out.
 	_, isNumber := test.bound.Int()

@@ -104,17 +104,30 @@ type loopSurvey struct {
 	compared           map[*vliw.Op][2]loopForm
 	// steps has what an iteration adds to each induction.
 	steps map[vliw.Reg]loopForm
+	spans map[vliw.Reg]loopSpan
+	// above has the dominators, and position the index of the node being surveyed.
+	above    []int
+	position int
 }
 
 type loopValues map[vliw.Reg]loopForm
 
+// survey looks twice if the first look bounds a counter.
 func (l *Loop) survey() *loopSurvey {
-	s := &loopSurvey{Loop: l, written: l.Written(), results: map[*vliw.Op]loopForm{}, addresses: map[*vliw.Op]loopForm{},
+	s := l.surveyWith(nil)
+	if spans := s.findSpans(); len(spans) > 0 {
+		return l.surveyWith(spans)
+	}
+	return s
+}
+
+func (l *Loop) surveyWith(spans map[vliw.Reg]loopSpan) *loopSurvey {
+	s := &loopSurvey{Loop: l, spans: spans, above: l.dominators(), written: l.Written(), results: map[*vliw.Op]loopForm{}, addresses: map[*vliw.Op]loopForm{},
 		compared: map[*vliw.Op][2]loopForm{}, steps: map[vliw.Reg]loopForm{}}
 	after := map[*vliw.Edge]loopValues{}
 	for i, n := range l.Nodes {
 		values := loopValues{}
-		if i > 0 {
+		if s.position = i; i > 0 {
 			values = s.merge(n.Preds, after)
 		}
 		for _, op := range n.Ops {
@@ -142,6 +155,7 @@ func (l *Loop) survey() *loopSurvey {
 			}
 		}
 	}
+	s.proveExact()
 	return s
 }
 
@@ -186,7 +200,9 @@ func (s *loopSurvey) note(op *vliw.Op, values loopValues) {
 	}
 	if width := linearWidth(op.Type); width > 0 && op.Dest != 0 {
 		f, ok := s.result(op, values)
-		if f.inexact = width < 64 && (f.inexact || !op.Exact && op.Name != "sext"); !ok {
+		// Fortran forbids overflow, though flang does not say so.
+		exact := op.Exact || op.Name == "sext" || s.Graph.Function.IsFortran() && (op.Name == "add" || op.Name == "sub" || op.Name == "mul")
+		if f.inexact = width < 64 && (f.inexact || !exact); !ok {
 			f = s.unknown()
 		}
 		s.results[op] = f
@@ -216,6 +232,9 @@ func (s *loopSurvey) result(op *vliw.Op, values loopValues) (loopForm, bool) {
 		from := lastOperandType(op)
 		f := values.read(op.Args[0], from)
 		return f, linearWidth(from) > 0 && (op.Name == "trunc" || !f.inexact)
+	case "zext":
+		from := lastOperandType(op)
+		return s.zeroExtended(values.read(op.Args[0], from), from)
 	case vliw.Displace:
 		return arg(0).plus(loopForm{constant: op.Offset}, 1), true
 	case vliw.Index:
@@ -233,7 +252,7 @@ func (s *loopSurvey) stepOf(f loopForm) (step loopForm, ok bool) {
 			continue
 		}
 		own, isInduction := s.steps[t.atom.Reg]
-		if own, ok = own.by(t.factor); !ok || !isInduction || own.inexact {
+		if own, ok = own.by(t.factor); !ok || !isInduction || own.inexact && t.atom.version != unwrapped {
 			return step, false
 		}
 		step = step.plus(own, t.times)

@@ -17,6 +17,14 @@ long unequal(long n) { for (long i = -3; i != n; i++) w[i + 3] *= 3; return 0; }
 long wraps(long n) { long s = 0, *p = w; for (unsigned char c = 250; c != (unsigned char)n; c++) s += *p++; return s; }
 long narrow(long n) { long s = 0; for (signed char c = 120; n-- > 0; c++) s += w[c + 128]; return s; }
 long unsigned_counter(long n) { long s = 0, *p = w; for (unsigned u = INT_MAX - 2u; u < INT_MAX + (unsigned)n; u++) s ^= *p++; return s; }
+long unsigned_index(long n) { for (unsigned k = 1; k < (unsigned)(n + 2); k++) w[k + 1] = w[k - 1] + w[k]; return 0; }
+long unsigned_down(long n) { for (unsigned k = 50; k > 0; k--) w[k - 1] = w[k] + w[2 * k + 60] + n; return 0; }
+long short_index(long n) { for (short k = 40; k >= 1; k--) w[k] = w[k + 1] + n; return 0; }
+long passes_top(long n) { long s = 0; for (signed char c = 100; c <= 127; c++) { if (n-- < 0) break; s += w[c + 128]; } return s; }
+long passes_bottom(long n) { long s = 0; for (signed char c = -100; c > -129; c--) { if (n-- < 0) break; s += w[c + 128]; } return s; }
+/* Each index wraps, at one end or the other. */
+long byte_index(long n) { long s = 0; for (unsigned char c = 0; c < (unsigned char)(n + 160); c++) s += w[(unsigned char)(c - 1)] - 2 * w[(unsigned char)(c + 100)]; return s; }
+long guarded_index(long n) { for (unsigned k = 0; k < (unsigned)(n + 2); k++) if (k) w[k] = w[k - 1] + 1; return 0; }
 /* Eight times the bound wraps to a small number. */
 long huge(long n) { long s = 0, end = (1L << 61) + 2 + (n & 1); for (long i = 0; i < end; i++) { if (cells[i].value > n) break; s += i[w]; } return s; }
 long bottom(long n) { long i = 0; do x[i + 1] += x[i]; while (++i < n); return i; }
@@ -49,7 +57,8 @@ long backwards(long *to, long *from, long n) { long last = 0; while (n-- > 0) la
 
 int main(void) {
     long (*loops[])(long) = {up, inclusive, down, mirrored, unequal, wraps, narrow, unsigned_counter, huge, bottom, strided, column,
-                             rotate, twins, global, sometimes, overlapping, divides, logs, chase, leaves, nest};
+                             rotate, twins, global, sometimes, overlapping, divides, logs, chase, leaves, nest,
+                             unsigned_index, unsigned_down, byte_index, guarded_index, short_index, passes_top, passes_bottom};
     for (int i = 0; i < N; i++)
         x[i] = i % 5, y[i] = i % 7, w[i] = i * i, cells[i] = (struct cell){i ? cells + i - 1 : 0, i};
     for (unsigned loop = 0; loop < sizeof loops / sizeof *loops; loop++)
