@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/headroom/headroom/core/percolate"
 	"github.com/headroom/headroom/core/schedule"
 	"github.com/headroom/headroom/core/vliw"
 	"github.com/headroom/headroom/core/vliw/native"
@@ -147,6 +148,72 @@ int main(void) { f(a + %d, a); printf("%%g\n", a[200]); }`
 		if right.Conflicts != 0 || 2*right.Cycles > unmarked.Cycles || wrong.Conflicts == 0 || wrong.Cycles < 2*right.Cycles {
 			t.Errorf("%s: unmarked %d cycles; true %d with %d conflicts; false %d with %d", method, unmarked.Cycles, right.Cycles, right.Conflicts, wrong.Cycles, wrong.Conflicts)
 		}
+	}
+}
+
+// The load reads one byte of what the iteration before stored, so it can be neither forwarded nor moved above that store.
+const carried = `#include <stdio.h>
+int a[42];
+void f(void) { for (long i = 0; i < 40; i++) a[i + 1] = ((unsigned char *)a)[4 * i] + 3; }
+int main(void) { f(); printf("%d\n", a[40]); }`
+
+func TestUnwoundIterationsKeepTheirDependences(t *testing.T) {
+	unit := target(t, "unit", 0)
+	for _, r := range run(t, "carried.c", carried, "f", schedule.Options{Target: unit, Method: "percolate", Unwind: 8}, schedule.Options{Target: unit, Method: schedule.Perfect}) {
+		if r.Cycles < 40*4 { // a load, a conversion, an addition and a store
+			t.Errorf("%s takes %d cycles", r.Options.Method, r.Cycles)
+		}
+	}
+}
+
+func TestMovingRoundABackEdgeKeepsDependences(t *testing.T) {
+	s, functions := open(t, compile(t, "carried.c", carried), "f")
+	r, err := s.Sequential(functions[0], schedule.Options{Target: target(t, "unit", 0)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The counter goes up first, which frees the address, and then the load.
+	var refused []string
+	for _, name := range []string{"add", "mul", vliw.Index, "load"} {
+		for _, n := range r.Graph.Nodes() {
+			for _, op := range n.Ops {
+				if op.Name == name && n.Loop != nil {
+					refused = append(refused, pushUp(r, op.ID))
+				}
+			}
+		}
+	}
+	if !strings.Contains(strings.Join(refused, "\n"), "may touch the same memory") {
+		t.Errorf("the load never met the store: %q\n%s", refused, r.Graph)
+	}
+	if err := s.Run(t.Context(), []*schedule.Result{r}); err != nil {
+		t.Error(err)
+	}
+}
+
+// pushUp moves an operation up, once round its loop at most, and gives the reason that stopped it.
+func pushUp(r *schedule.Result, id int32) string {
+	for seams := 0; ; {
+		nodes := r.Graph.Nodes()
+		at := slices.IndexFunc(nodes, func(n *vliw.Node) bool {
+			return slices.ContainsFunc(n.Ops, func(op *vliw.Op) bool { return op.ID == id })
+		})
+		if at < 0 {
+			return "" // it was unified with its twin
+		}
+		n := nodes[at]
+		up := n.Preds[max(slices.IndexFunc(n.Preds, func(e *vliw.Edge) bool { return slices.Index(nodes, e.From) > at }), 0)]
+		if up.Seam {
+			seams++
+		}
+		if up.From == nil || seams > 1 {
+			return ""
+		}
+		next, err := percolate.Apply(r.Graph, percolate.Step{Transformation: percolate.MoveOp, ID: id, To: up.From.ID}, nil)
+		if err != nil {
+			return err.Error()
+		}
+		r.Graph = next
 	}
 }
 

@@ -3,6 +3,7 @@
 package schedule
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -136,14 +137,13 @@ func (s *Subject) Sequential(f *ir.Function, o Options) (*Result, error) {
 // Schedule schedules one of the subject's functions. It has not run until Run says so.
 func (s *Subject) Schedule(ctx context.Context, f *ir.Function, o Options) (*Result, error) {
 	j, err := s.job(f, o)
-	if err == nil {
-		j.Tested, err = s.tested(ctx, f, j.Options)
-	}
-	if err == nil {
-		err = j.schedule(ctx)
-	}
 	if err != nil {
 		return nil, err
+	}
+	var tracing error
+	j.Tested = s.tested(ctx, f, j.Options, &tracing)
+	if err := j.schedule(ctx); err != nil || tracing != nil {
+		return nil, cmp.Or(tracing, err)
 	}
 	return j.Result, nil
 }
