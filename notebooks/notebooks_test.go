@@ -137,6 +137,12 @@ var stories = map[string]struct {
 		falls := func(list ...int) bool { return list[0] > list[1] && list[1] > list[2] }
 		return len(cycles) == 7 && falls(cycles[1:]...) && falls(cycles[4:]...) && regexp.MustCompile(`(?s)met [1-9]\d* conflicts.*FFT16`).MatchString(text)
 	}},
+	"machine.ipynb": {"processors", "96", "96", func(text string, _ []int) bool {
+		fine := regexp.MustCompile(`(?m)^fine .* ([\d.]+)×$`).FindAllStringSubmatch(text, -1)
+		frozen, _ := strconv.ParseFloat(fine[1][1], 64)
+		masked, _ := strconv.ParseFloat(fine[2][1], 64)
+		return masked > 1.3*frozen && regexp.MustCompile(`best cluster size is (8|16|32):`).MatchString(text) && regexp.MustCompile(`(?m)^futures .* \d{3}×$`).MatchString(text)
+	}},
 	"larus.ipynb": {"program", "gauss", "Loops of gauss", func(text string, _ []int) bool {
 		return len(regexp.MustCompile(`(?m)^Table \d+:`).FindAllString(text, -1)) == 10
 	}},

@@ -11,12 +11,19 @@ import (
 	"github.com/headroom/headroom/core/vliw"
 )
 
-// stackReach is how far from the first frame an address counts as the stack's.
-const stackReach = 1 << 30
+const (
+	// stackReach is how far from the first frame an address counts as the stack's.
+	stackReach = 1 << 30
+	// storeBuffer is how many stores a bank keeps until it is idle. In a pipeline a store comes
+	// many cycles after the loads that the trace has beside it, so it must not be made to meet them.
+	storeBuffer = 4
+)
 
 type bank struct {
-	free sim.Tick
-	word uint64
+	// buffered is the time that its waiting stores need.
+	free, buffered sim.Tick
+	// loaded and stored are the latest words.
+	loaded, stored uint64
 }
 
 // banks are the memory banks of all the clusters.
@@ -46,23 +53,35 @@ func (b *banks) use(cluster, part, parts int) {
 	b.current = b.byCluster[cluster][part*b.count/parts:][:max(b.count/parts, 1)]
 }
 
-// access gives the time for which it freezes its cluster.
-func (b *banks) access(address uint64, now sim.Tick) sim.Tick {
+// access gives the time for which a load or a store freezes its cluster.
+func (b *banks) access(address uint64, stores bool, now sim.Tick) sim.Tick {
 	if fromFrame := address - b.frame + stackReach; fromFrame < 2*stackReach { // the stack moves with the size of the environment
 		address = fromFrame
 	}
 	word := address / b.wordBytes
 	own := &b.current[word%uint64(len(b.current))]
-	// No queue is longer than the slack and one access. A later time is that of a task that the trace had first.
-	if own.free <= now || own.free > now+b.busy+b.slack {
-		*own = bank{now + b.busy, word}
+	switch {
+	case own.free > now+b.busy+b.slack: // no queue is so long, so that was a task which the trace had first
+		*own = bank{free: now}
+	case own.free <= now:
+		own.free, own.buffered = now, own.buffered-min(own.buffered, now-own.free)
+	}
+	// A word that the bank has in hand costs nothing more. A schedule often keeps it in a register.
+	if own.free > now && own.loaded == word || own.buffered > 0 && own.stored == word {
 		return 0
 	}
-	if own.word == word { // the bank has it in hand, and a schedule often keeps it in a register
-		return 0
+	holds := b.busy
+	if stores {
+		wanted := own.buffered + b.busy
+		own.stored, own.buffered = word, min(wanted, storeBuffer*b.busy)
+		if holds = wanted - own.buffered; holds == 0 {
+			return 0
+		}
+	} else {
+		own.loaded = word
 	}
 	delay := own.free - now
-	*own = bank{own.free + b.busy, word}
+	own.free += holds
 	return delay - min(delay, b.slack)
 }
 

@@ -28,7 +28,7 @@ struct item { struct item *next; int value; } items[N];
 
 void scale(int n) { for (int i = 0; i < n; i++) y[i] = 3 * x[i] + z[i]; }
 void strided(int n) { for (int i = 0; i < n; i++) y[i] = 3 * x[16 * i]; }
-void unstrided(int n) { for (int i = 0; i < n; i++) y[i] = 3 * x[15 * i]; }
+void paired(int n) { for (int i = 0; i < n; i++) y[i] = x[i] * x[i + 64 * 16]; }
 double horner(int n) { double s = 0; for (int i = 0; i < n; i++) s = s * 0.5 + (x[i] * y[i] + z[i]) * x[i]; return s; }
 int walk(struct item *p) { int s = 0; for (; p; p = p->next) if (p->value & 1) s += p->value; return s; }
 void roots(int n) { for (int i = 0; i < n; i++) z[i] = exp(y[i]); }
@@ -36,10 +36,12 @@ void sweep_rows(int n) {
     for (int r = 0; r < 16; r++)
         for (int i = 1; i < n; i++) rows[r][i] = rows[r][i - 1] * 0.5 + 1;
 }
+void scatter(int n) { for (int i = 0; i < n; i++) x[16 * i] = 2; }
+void copy(int n) { for (int i = 0; i < n; i++) x[i + 64 * 16] = x[i]; }
 
 int main(void) {
     for (int i = 0; i < N; i++) { x[i] = 1.0 / (i + 1); items[i].value = i * i / 3; items[i].next = i + 1 < N ? &items[i + 1] : 0; }
-    scale(N); scale(7); scale(0); strided(N); unstrided(N); roots(N); sweep_rows(N);
+    scale(N); scale(7); scale(0); strided(N); paired(N); scatter(N); copy(N); roots(N); sweep_rows(N);
     printf("%g %d\n", horner(N), walk(items));
     return 0;
 }`
@@ -131,8 +133,12 @@ func TestBanksSeeAddressesAndSchedules(t *testing.T) {
 	if got := costOf(clean, "strided").Cycles; got > 2*500 || min(costOf(frozen, "strided").Cycles, costOf(masked, "strided").Cycles) < 4*500 {
 		t.Errorf("one bank takes %d cycles, and no banks %d", costOf(frozen, "strided").Cycles, got)
 	}
-	if odd := costOf(frozen, "unstrided"); odd.Frozen == 0 || 2*odd.Frozen > costOf(frozen, "strided").Frozen || 2*costOf(masked, "unstrided").Frozen > odd.Frozen {
-		t.Errorf("a stride of 15 freezes for %d cycles, and masked for %d", odd.Frozen, costOf(masked, "unstrided").Frozen)
+	if got := costOf(frozen, "scatter").Cycles; got < 4*490 || costOf(frozen, "copy").Frozen > 0 {
+		t.Errorf("stores to one bank take %d cycles, and stores that follow loads freeze for %d", got, costOf(frozen, "copy").Frozen)
+	}
+	// Two loads meet in a bank and then move on, which slack can hide.
+	if got := costOf(frozen, "paired").Frozen; got < 3*500 || costOf(masked, "paired").Frozen > 0 {
+		t.Errorf("pairs of loads freeze for %d cycles, and masked for %d", got, costOf(masked, "paired").Frozen)
 	}
 	// Masking is paid for where a load is on the critical path.
 	if got, want := costOf(masked, "walk").Cycles, costOf(frozen, "walk").Cycles+12*500; got < want-100 {

@@ -181,7 +181,7 @@ func (r *run) step(in *trace.Instruction, payload uint64) error {
 		r.stallUntil(ready)
 	}
 	if r.banks.count > 0 && (in.Kind == trace.Read || in.Kind == trace.Write) && in.B != 0 && !r.Program.Sites[in.A].Register {
-		r.access(payload)
+		r.access(payload, in.Kind == trace.Write)
 	}
 	return nil
 }
@@ -231,8 +231,8 @@ func (r *run) callLibrary(ticks sim.Tick) {
 	r.occupy(ticks)
 }
 
-func (r *run) access(address uint64) {
-	if frozen := r.banks.access(address, r.now); frozen > 0 {
+func (r *run) access(address uint64, stores bool) {
+	if frozen := r.banks.access(address, stores, r.now); frozen > 0 {
 		r.regions[r.current()].frozen += frozen
 		r.Frozen += frozen
 		r.occupy(frozen)
