@@ -3,6 +3,7 @@
 PREFIX ?= /usr/local
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 TESTFLAGS ?=
+BENCH ?= .
 
 # Tools that no system package gives go here, and come first on the path.
 export TOOLS ?= $(CURDIR)/.tools
@@ -64,7 +65,7 @@ lab: kernel
 
 bench: llvm
 	@$(SETUP) valgrind
-	@$(WITH_TOOLS) go test -run none -bench Loops -benchtime 3x .
+	@$(WITH_TOOLS) go test -p 1 -run none -bench '$(BENCH)' -benchtime 1x -timeout 0 . ./kernel/command
 
 benchmark-kernel: kernel
 	@$(SETUP) jupyter-tests

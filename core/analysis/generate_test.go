@@ -108,6 +108,9 @@ func (g *generator) statement() string {
 		if !g.reversible {
 			return "if (" + g.term() + " % 50 == 49) " + g.pick("break;", "continue;")
 		}
+	case 10, 11: // sums in one place
+		sum := g.pick(scalar, "b[7]", "x.u[7]", "heap[699]")
+		return sum + g.pick(" += ", " = "+sum+" + ") + value + ";"
 	case 9:
 		return g.pick("{ word swap = s; s = t; t = swap; }", "t = 5;", "t = s;")
 	}

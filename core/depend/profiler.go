@@ -90,6 +90,7 @@ type Profiler struct {
 	rows         map[rowKey]*row
 	rowList      []*row
 	spareBuckets []buckets
+	places       []fixedPlace // kept for its buffer
 
 	habits              map[*trace.Instruction][]habit
 	surprises, patience uint64

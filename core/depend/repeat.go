@@ -38,7 +38,8 @@ func (d *Profiler) repeat(r *trace.Repeat) bool {
 		return false
 	}
 	s.registers(r.Body)
-	accesses := slices.DeleteFunc(r.Body, func(c trace.Column) bool { return !c.IsAccess() })
+	s.fixed(r.Body)
+	accesses := slices.DeleteFunc(r.Body, func(c trace.Column) bool { return !c.IsAccess() || c.IsFixed() })
 	// Where columns read the same array, the one that is ahead reaches each place first.
 	slices.SortStableFunc(accesses, func(a, b trace.Column) int {
 		return cmp.Or(cmp.Compare(a.Stride, b.Stride), cmp.Compare(b.Address, a.Address)*cmp.Compare(a.Stride, 0))
@@ -96,6 +97,61 @@ func (s *sweep) registers(body []trace.Column) {
 			return
 		}
 	}
+}
+
+// fixed runs iterations until one leaves every fixed place as it found it, but a stride later, and lets that stand for the rest.
+func (s *sweep) fixed(body []trace.Column) {
+	places := s.places[:0]
+	for i := range body {
+		if column := &body[i]; column.IsFixed() {
+			places = append(places, fixedPlace{in: column.Instruction, cell: s.memory.Match(column.Address, column.Tag)})
+		}
+	}
+	s.places = places
+	for i, settled := 0, false; i < s.count && len(places) > 0; i++ {
+		s.goTo(i)
+		times := uint64(1)
+		if settled {
+			times = uint64(s.count - i)
+		}
+		for j := range places {
+			places[j].before = *places[j].cell
+		}
+		for _, p := range places {
+			t, written, read := s.transition(p.in, p.cell)
+			s.tally(t, written, read, *p.cell, times)
+			s.update(p.in, t, p.cell)
+		}
+		if settled {
+			for j := range places {
+				places[j].before = s.later(*places[j].cell, times-1)
+			}
+			for _, p := range places {
+				*p.cell = p.before
+			}
+			return
+		}
+		settled = !slices.ContainsFunc(places, func(p fixedPlace) bool {
+			return *p.cell != s.later(p.before, 1) || s.inner.from <= p.cell.A && p.cell.A < s.first
+		})
+	}
+}
+
+type fixedPlace struct {
+	in     *trace.Instruction
+	cell   *shadow.Cell
+	before shadow.Cell
+}
+
+// later moves on the stamps that the Repeat has made.
+func (s *sweep) later(cell shadow.Cell, iterations uint64) shadow.Cell {
+	if cell.A >= s.first {
+		cell.A += iterations * s.stride
+	}
+	if cell.B >= s.first {
+		cell.B += iterations * s.stride
+	}
+	return cell
 }
 
 // A window is the stamps that have one effect. It slides by slope from each access of a lane to the next.
@@ -175,7 +231,7 @@ func (s *sweep) patternOf(in *trace.Instruction, t *transition, first *shadow.Ce
 // apply goes along the lane for as long as the cells fit, and counts them.
 func (p *pattern) apply(lane *shadow.Lane) uint64 {
 	total, times := (lane.End-lane.First+lane.Step-1)/lane.Step, 0
-	if x86.HasVectors && lane.CellStep != 0 && total >= 2 {
+	if x86.HasVectors && total >= 2 {
 		times = 2 * fillPairs(p, lane.Cell, lane.CellStep, total/2)
 	}
 	times = p.fill(lane, times, total)

@@ -5,7 +5,8 @@ package instrument
 // Events are stored at a thread-local cursor. It is read once for a run of
 // events and written back before any call or jump. The buffer has slack beyond
 // its limit, so the limit is checked only in each cycle, after each call, and
-// once in so many events.
+// once in so many events. In a loop without calls a phi carries the cursor on
+// as well, or each iteration would wait for the last one's store.
 
 import (
 	"fmt"
@@ -63,6 +64,8 @@ type printed struct {
 
 	cursor string // the register that holds the cursor, if it has been read
 	ahead  int    // the events written beyond it
+	// bequest holds the cursor at the block's end, if a successor inherits it.
+	bequest string
 }
 
 func (b *blockPlan) printf(format string, args ...any) {
@@ -72,6 +75,7 @@ func (b *blockPlan) printf(format string, args ...any) {
 }
 
 func (p *planner) print(out *strings.Builder) {
+	p.findCallingLoops()
 	for _, b := range p.blocks {
 		p.printBody(b)
 	}
@@ -90,6 +94,7 @@ func (p *planner) print(out *strings.Builder) {
 			fmt.Fprintf(out, "  %s = alloca i8\n%s", frame, strings.Join(p.locals, ""))
 		}
 		p.printPathPhi(out, p.blocks[b.Order])
+		p.printCursorPhi(out, p.blocks[b.Order])
 		out.WriteString(p.blocks[b.Order].body.String())
 	}
 	out.WriteString("}\n")
@@ -138,12 +143,44 @@ func (p *planner) printPathPhi(out *strings.Builder, b *blockPlan) {
 	})
 }
 
+// inheritsCursor holds for the blocks of a loop that calls nothing.
+func (p *planner) inheritsCursor(b *ir.Block) bool {
+	return b.Loop != nil && !p.calling[b.Loop] && !slices.ContainsFunc(b.Preds, func(pred *ir.Block) bool { return pred.Terminator().IsCall() })
+}
+
+func (p *planner) findCallingLoops() {
+	p.calling = map[*ir.Loop]bool{}
+	for _, b := range p.blocks {
+		if slices.ContainsFunc(b.items, func(it item) bool { return it.calls }) {
+			for loop := b.Loop; loop != nil; loop = loop.Parent {
+				p.calling[loop] = true
+			}
+		}
+	}
+}
+
+func cursorPhi(b *blockPlan) string { return "%headroom.cursor." + strconv.Itoa(b.Order) }
+
+func (p *planner) printCursorPhi(out *strings.Builder, b *blockPlan) {
+	if p.inheritsCursor(b.Block) {
+		p.printPhi(out, b.Block, cursorPhi(b), "ptr", b.Edges, func(i int) string {
+			if pred := b.Edges[i]; pred.Order >= 0 {
+				return p.blocks[pred.Order].bequest
+			}
+			return "null"
+		})
+	}
+}
+
 func pathPhi(b *blockPlan) string { return "%headroom.path." + strconv.Itoa(b.Order) }
 
 func (p *planner) printBody(b *blockPlan) {
 	b.exit, b.path, b.unchecked = b.Name, "0", p.uncheckedOnEntry(b)
 	if len(b.in) > 1 {
 		b.path = pathPhi(b)
+	}
+	if p.inheritsCursor(b.Block) {
+		b.cursor = cursorPhi(b)
 	}
 	before := b.in
 	for i, it := range b.items {
@@ -153,11 +190,13 @@ func (p *planner) printBody(b *blockPlan) {
 			before, b.path = [][]trace.Step{nil}, "0"
 			continue
 		case i == len(b.items)-1:
-			b.commit()
+			if b.commit(); slices.ContainsFunc(b.Succs, p.inheritsCursor) {
+				b.bequest = p.readCursor(b)
+			}
 			p.printPathsOut(b)
 		case it.calls:
 			b.commit()
-			b.unchecked = Slack
+			b.cursor, b.unchecked = "", Slack
 		}
 		if label, isLabel := strings.CutSuffix(it.line, ":"); isLabel { // where an invoke returns
 			b.exit, b.unwindExit = "%"+label, b.exit
@@ -228,10 +267,7 @@ func (p *planner) reserve(b *blockPlan) {
 	if b.unchecked >= Slack {
 		b.commit()
 	}
-	if b.cursor == "" {
-		b.cursor = p.emit(b, "load ptr, ptr @__headroom_cursor")
-	}
-	if b.unchecked < Slack {
+	if p.readCursor(b); b.unchecked < Slack {
 		return
 	}
 	full := p.emit(b, "icmp uge ptr %s, %s", b.cursor, p.emit(b, "load ptr, ptr @__headroom_limit"))
@@ -243,10 +279,17 @@ func (p *planner) reserve(b *blockPlan) {
 	b.exit, b.unchecked = resume, 0
 }
 
+func (p *planner) readCursor(b *blockPlan) string {
+	if b.cursor == "" {
+		b.cursor = p.emit(b, "load ptr, ptr @__headroom_cursor")
+	}
+	return b.cursor
+}
+
 func (b *blockPlan) commit() {
 	if b.ahead > 0 {
 		b.printf("%s.end = getelementptr i64, ptr %[1]s, i64 %d", b.cursor, b.ahead)
-		b.printf("store ptr %s.end, ptr @__headroom_cursor", b.cursor)
+		b.cursor, b.ahead = b.cursor+".end", 0
+		b.printf("store ptr %s, ptr @__headroom_cursor", b.cursor)
 	}
-	b.cursor, b.ahead = "", 0
 }

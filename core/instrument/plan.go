@@ -30,6 +30,8 @@ type planner struct {
 	block     *blockPlan   // the one being planned
 	// frameless says that the function has no loop, and that no jump can land in it.
 	frameless bool
+	// calling holds the loops in which other code may write events.
+	calling map[*ir.Loop]bool
 	// locals are the allocas that instrumentation adds.
 	locals []string
 	names  int

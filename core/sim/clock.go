@@ -57,15 +57,15 @@ type Clock struct {
 	drops    [][]*Drop // by site
 	statics  trace.Statics
 
-	whole     invocation // the program, as the outermost loop
-	loops     []invocation
-	calls     []call
-	firstCall []int // by function: 1 + the index of the call that began its latest recursive loop
-	limited   processors
-	watched   int // 1 + the index of the outermost open loop that a Drop of anti-dependences names
-	saved     Tick
-	result    Result
-	times     [trace.MaxRepeats]Tick // of the iterations of a Repeat
+	whole            invocation // the program, as the outermost loop
+	loops            []invocation
+	calls            []call
+	firstCall        []int // by function: 1 + the index of the call that began its latest recursive loop
+	limited          processors
+	watched          int // 1 + the index of the outermost open loop that a Drop of anti-dependences names
+	saved            Tick
+	result           Result
+	times, unchained [trace.MaxRepeats]Tick // of the iterations of a Repeat
 }
 
 // New returns a clock at time 0. The observer may be nil.

@@ -9,6 +9,11 @@ import "unsafe"
 //go:noescape
 func accessQuads(cells *[4]unsafe.Pointer, cellStep int, times *Tick, quads int, ticks, tag, earlierReads uint64, writes bool) int
 
+// waitQuads is waitAll.
+//
+//go:noescape
+func waitQuads(times *Tick, quads int, ticks, until Tick)
+
 // latestOfSixteens leaves the greatest of the times somewhere in latest.
 //
 //go:noescape

@@ -86,6 +86,23 @@ done:
 	MOVQ AX, ret+64(FP)
 	RET
 
+// func waitQuads(times *Tick, quads int, ticks, until Tick)
+TEXT ·waitQuads(SB), NOSPLIT, $0-32
+	MOVQ         times+0(FP), DI
+	MOVQ         quads+8(FP), CX
+	VPBROADCASTQ ticks+16(FP), Y0
+	VPBROADCASTQ until+24(FP), Y1
+
+quad:
+	VPADDQ  (DI), Y0, Y2
+	MAX(Y1, Y2)
+	VMOVDQU Y2, (DI)
+	ADDQ    $32, DI
+	DECQ    CX
+	JNZ     quad
+	VZEROUPPER
+	RET
+
 // func latestOfSixteens(times *Tick, sixteens int, latest *[4]Tick)
 TEXT ·latestOfSixteens(SB), NOSPLIT, $0-24
 	MOVQ  times+0(FP), DI

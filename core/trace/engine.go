@@ -32,6 +32,7 @@ type Engine struct {
 	builder  *Builder // nil until an op is worth compiling, and where none can be
 	runs     []uint8  // by op, until it is compiled
 	compiles bool
+	gap      int // between probes for a stretch
 }
 
 // NewEngine joins parts of one program. The others must take any Repeat that the first does.

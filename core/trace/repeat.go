@@ -13,7 +13,7 @@ const (
 	// MaxRepeats keeps what a sink touches between two instructions in the cache.
 	MaxRepeats = 1024
 	// Probes thin out while they find nothing.
-	minProbeGap, maxProbeGap = 64, 1024
+	minProbeGap, maxProbeGap = 64, 8192
 )
 
 // A Column is one instruction of a Repeat. An access has its first address and its stride.
@@ -39,10 +39,10 @@ type Repeat struct {
 
 // Run carries out the events.
 func (e *Engine) Run(events []Event) error {
-	for probe, gap := minProbeGap, minProbeGap; probe < len(events); {
+	for probe := minProbeGap; probe < len(events); {
 		start, end, period := stretchAround(events, probe)
-		if period == 0 || end-start < minRepeats*period {
-			probe, gap = max(probe, end)+gap, min(2*gap, maxProbeGap)
+		if e.gap = min(e.gap+e.gap/2+minProbeGap, maxProbeGap); period == 0 || end-start < minRepeats*period {
+			probe = max(probe, end) + e.gap
 			continue
 		}
 		// The first period runs as usual, which translates its ops.
@@ -52,7 +52,7 @@ func (e *Engine) Run(events []Event) error {
 		if err := e.runStretch(events[start+period:end], period); err != nil {
 			return err
 		}
-		events, probe, gap = events[end:], period+minRepeats, minProbeGap
+		events, probe = events[end:], period+8+e.gap
 	}
 	return e.runEach(events)
 }
@@ -116,7 +116,7 @@ func (e *Engine) runStretch(events []Event, period int) error {
 		for _, part := range e.parts[1:] {
 			part.takes(events, period, count)
 		}
-		events = events[count*period:]
+		events, e.gap = events[count*period:], 0
 	}
 	for _, part := range e.parts {
 		if err := part.Step.finish(part.repeat.Iter, events[0].Payload()); err != nil {
@@ -164,7 +164,11 @@ func (p *Part) takes(events []Event, period, count int) bool {
 	}
 }
 
-// Independent reports whether no iteration touches what another writes. If so,
+// IsFixed reports whether the column accesses the same place in every iteration.
+func (c *Column) IsFixed() bool { return c.IsAccess() && c.Stride == 0 }
+
+// Independent reports whether no iteration touches what another writes, leaving aside
+// fixed columns that access exactly the same bytes, as a sum in memory does. If so,
 // sharesReads says whether different columns may read one place in different
 // iterations, and inStep whether all that do have the same stride and size.
 func (r *Repeat) Independent() (independent, sharesReads, inStep bool) {
@@ -174,7 +178,7 @@ func (r *Repeat) Independent() (independent, sharesReads, inStep bool) {
 		if !a.IsAccess() {
 			continue
 		}
-		if step := max(a.Stride, -a.Stride); step < int64(a.B) && (step != 0 || a.Kind == Write) {
+		if step := max(a.Stride, -a.Stride); step < int64(a.B) && step != 0 {
 			return false, false, false
 		}
 		for j := range r.Body[:i] {
@@ -195,13 +199,23 @@ func (r *Repeat) meetAcrossIterations(a, b *Column) bool {
 	if max(a.Address, aLast)+uint64(a.B) <= min(b.Address, bLast) || max(b.Address, bLast)+uint64(b.B) <= min(a.Address, aLast) {
 		return false
 	}
+	if a.Stride == b.Stride && a.Address == b.Address && a.B == b.B {
+		return false
+	}
 	if a.Stride != b.Stride || a.Stride == 0 {
 		return true
-	}
-	if a.Address == b.Address && a.B == b.B {
-		return false
 	}
 	step := max(a.Stride, -a.Stride)
 	gap := (int64(b.Address-a.Address)%step + step) % step // members of the elements of one array never meet
 	return gap < int64(a.B) || gap > step-int64(b.B)
+}
+
+// Shares counts the fixed columns that have this one's place, itself included, and says whether any writes it.
+func (r *Repeat) Shares(c *Column) (columns int, written bool) {
+	for i := range r.Body {
+		if other := &r.Body[i]; c.IsFixed() && other.IsFixed() && other.Address == c.Address {
+			columns, written = columns+1, written || other.Kind == Write
+		}
+	}
+	return columns, written
 }

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -126,32 +127,55 @@ func OpenInput(ctx context.Context, name string) (*os.File, error) {
 	return os.Open(name)
 }
 
+// A feeder hands full slots to the sinks.
+type feeder struct {
+	sync.Mutex
+	ring   *ring
+	fanout *trace.Fanout
+	// stopped says that nothing more may be sent, and err why, if the fanout does not know.
+	stopped bool
+	err     error
+}
+
+// feed needs the lock.
+func (f *feeder) feed(ended bool) {
+	for f.ring.publish(); !f.stopped; {
+		var events []trace.Event
+		if events, f.err = f.ring.take(ended); events == nil {
+			f.stopped = f.err != nil || ended
+			return
+		}
+		f.stopped = !f.fanout.Send(events, f.release)
+	}
+}
+
+// release runs on a sink's goroutine. It feeds too, because busy sinks leave the pump no processor.
+func (f *feeder) release() {
+	if f.ring.release(); f.TryLock() {
+		defer f.Unlock()
+		f.feed(false)
+	}
+}
+
 // pump returns when the program has ended and its events are sent, or the fanout has stopped.
 func pump(ctx context.Context, ring *ring, fanout *trace.Fanout, ended <-chan struct{}) error {
-	poll := time.NewTicker(pollInterval)
+	f, poll := &feeder{ring: ring, fanout: fanout}, time.NewTicker(pollInterval)
 	defer poll.Stop()
-	for over := false; ; {
-		ring.publish()
-		events, err := ring.take(over)
-		switch {
-		case err != nil:
-			return err
-		case events != nil:
-			if !fanout.Send(events, ring.release) {
-				return nil
-			}
-			continue
-		case over:
-			return nil
-		}
+	for stopped := false; !stopped; {
+		over := false
 		select {
 		case <-ended:
 			over = true
 		case <-poll.C:
 		case <-ctx.Done():
-			return nil
 		}
+		f.Lock()
+		f.stopped = f.stopped || ctx.Err() != nil
+		f.feed(over)
+		stopped = f.stopped
+		f.Unlock()
 	}
+	return f.err
 }
 
 func outcome(exit error, ring *ring, stderr string) (trace.Outcome, error) {

@@ -15,8 +15,10 @@ static void sort(int *a, int *merged, int n) {
   memcpy(a, merged, k * sizeof *a);
 }
 
-int main(void) {
-  for (int i = 0; i < N; i++) keys[i] = rand();
-  sort(keys, spare, N);
+int main(int argc, char **argv) {
+  for (int rounds = argc > 1 ? atoi(argv[1]) : 1; rounds > 0; rounds--) {
+    for (int i = 0; i < N; i++) keys[i] = rand();
+    sort(keys, spare, N);
+  }
   printf("%d\n", keys[5]);
 }

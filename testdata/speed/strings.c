@@ -3,9 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-int main(void) {
+int main(int argc, char **argv) {
+  int count = argc > 1 ? atoi(argv[1]) : 1000000;
   long total = 0;
-  for (int i = 0; i < 1000000; i++) {
+  for (int i = 0; i < count; i++) {
     char text[64];
     sprintf(text, "key%d", i);
     char *copy = strdup(text);

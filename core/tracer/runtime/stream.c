@@ -81,7 +81,7 @@ static void begin_slot(void) {
   }
   while (begun - ring->control.consumed >= SLOTS) {
     if (getppid() != parent) _exit(CANNOT_JOIN);
-    nanosleep(&(struct timespec){.tv_nsec = 1000000}, 0);
+    nanosleep(&(struct timespec){.tv_nsec = 400000}, 0);
   }
   struct slot *next = &ring->slots[begun % SLOTS];
   next->count = 0;
