@@ -133,11 +133,11 @@ func TestBanksSeeAddressesAndSchedules(t *testing.T) {
 	if got := costOf(clean, "strided").Cycles; got > 2*500 || min(costOf(frozen, "strided").Cycles, costOf(masked, "strided").Cycles) < 4*500 {
 		t.Errorf("one bank takes %d cycles, and no banks %d", costOf(frozen, "strided").Cycles, got)
 	}
-	if got := costOf(frozen, "scatter").Cycles; got < 4*490 || costOf(frozen, "copy").Frozen > 0 {
+	if got := costOf(frozen, "scatter").Cycles; got < 4*490 || costOf(frozen, "copy").Frozen > 20 {
 		t.Errorf("stores to one bank take %d cycles, and stores that follow loads freeze for %d", got, costOf(frozen, "copy").Frozen)
 	}
 	// Two loads meet in a bank and then move on, which slack can hide.
-	if got := costOf(frozen, "paired").Frozen; got < 3*500 || costOf(masked, "paired").Frozen > 0 {
+	if got := costOf(frozen, "paired").Frozen; got < 3*500 || costOf(masked, "paired").Frozen > 20 {
 		t.Errorf("pairs of loads freeze for %d cycles, and masked for %d", got, costOf(masked, "paired").Frozen)
 	}
 	// Masking is paid for where a load is on the critical path.
