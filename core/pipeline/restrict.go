@@ -83,7 +83,7 @@ func (b *body) vectorized() *Pattern {
 		}
 		part := &body{Loop: b.Loop}
 		for _, op := range ops {
-			part.steps = append(part.steps, b.steps[op])
+			part.steps = append(part.steps, step{Op: b.steps[op].Op, exit: b.steps[op].exit}) // its operands may lie in another phase
 		}
 		for _, d := range b.dependences {
 			if d.From, d.To = slices.Index(ops, d.From), slices.Index(ops, d.To); d.From >= 0 && d.To >= 0 {

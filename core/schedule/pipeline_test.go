@@ -201,3 +201,23 @@ func TestWrittenSchedulesAreJudgedRightly(t *testing.T) {
 		}
 	}
 }
+
+func TestRestrictedCasesRunAndAreNoFaster(t *testing.T) {
+	source, err := os.ReadFile("testdata/pipeline.c")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, functions := open(t, compile(t, "pipeline.c", string(source)), "sometimes", "leaves", "nest")
+	results := scheduleAll(t, s, functions, schedule.Options{Target: target(t, "scarce", 4), Method: schedule.Opt})
+	for _, r := range results {
+		if err := s.Versus(t.Context(), r); err != nil {
+			t.Fatalf("%s: %v", r.Name, err)
+		}
+		rivals := r.Loops[len(r.Loops)-1].Rivals
+		for _, rival := range rivals[1:3] {
+			if rival.Cycles == 0 || rival.CyclesPerIteration < rivals[0].CyclesPerIteration {
+				t.Errorf("%s: %+v, beside %+v", r.Name, rival, rivals[0])
+			}
+		}
+	}
+}

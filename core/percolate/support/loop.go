@@ -252,11 +252,10 @@ func (l *Loop) before(op *vliw.Op) vliw.Operand {
 }
 
 // first puts an operation at the start of the body.
-func (l *Loop) first(op *vliw.Op) vliw.Operand {
+func (l *Loop) first(op *vliw.Op) {
 	l.Nodes = slices.Insert(l.Nodes, 1, l.Graph.Vacate(l.Nodes[0]))
 	l.Graph.Add(l.Nodes[0], op)
 	l.number()
-	return op.Dest.Use()
 }
 
 // copyLast adds copies to a leaf, after those that it has.
