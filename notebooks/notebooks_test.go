@@ -143,6 +143,15 @@ var stories = map[string]struct {
 		masked, _ := strconv.ParseFloat(fine[2][1], 64)
 		return masked > 1.3*frozen && regexp.MustCompile(`best cluster size is (8|16|32):`).MatchString(text) && regexp.MustCompile(`(?m)^futures .* \d{3}×$`).MatchString(text)
 	}},
+	"quantization.ipynb": {"box", "2x3", "2x3", func(text string, _ []int) bool {
+		var gains []float64
+		for _, match := range regexp.MustCompile(`(?m)^in boxes of .* ([\d.]+)× +[\d,]+$`).FindAllStringSubmatch(text, -1) {
+			gain, _ := strconv.ParseFloat(match[1], 64)
+			gains = append(gains, gain)
+		}
+		return len(gains) == 2 && 2 < gains[0] && gains[0] < gains[1] && strings.Contains(text, "figure7 is wrong") &&
+			regexp.MustCompile(`unwound 16 times .* 1\.00× `).MatchString(text)
+	}},
 	"larus.ipynb": {"program", "gauss", "Loops of gauss", func(text string, _ []int) bool {
 		return len(regexp.MustCompile(`(?m)^Table \d+:`).FindAllString(text, -1)) == 10
 	}},

@@ -188,12 +188,12 @@ func boxFigure(n *quantize.Nest, b quantize.Box) doc.Figure {
 	height, width := b.Sides[down], b.Sides[down+1]
 	lead := func(row int) int { return int(b.Lead(append(make([]int, down), row%height))) }
 	rows, columns := min(max(2*height, leastDrawn), mostDrawnRows), min(max(max(lead(0), lead(height-1))+3*width, leastDrawn), mostDrawnColumns)
-	c := chart.Tiles{Kinds: []string{"a box", "its neighbours", "lead"}, PointerLabel: "dependence"}
+	c := chart.Tiles{Kinds: []string{"a box", "its neighbours", "before the first box"}, PointerLabel: "dependence"}
 	c.RowLabel, c.Rows = counterAxis(n, n.Levels[down], rows)
 	c.ColumnLabel, c.Columns = counterAxis(n, n.Levels[down+1], columns)
 	for row := range rows {
 		for column := range columns {
-			tile := chart.Tile{Place: chart.Place{Row: row, Column: column, Width: 1}, Kind: 2}
+			tile := chart.Tile{Place: chart.Place{Row: row, Column: column, Width: 1}, Kind: 2, Label: "lead"}
 			if strip, along := row/height, column-lead(row); along >= 0 {
 				tile.Kind, tile.Label = (strip+along/width)%2, fmt.Sprintf("%c%d", 'A'+strip, along/width+1)
 			}
@@ -236,5 +236,5 @@ func counterAxis(n *quantize.Nest, l *quantize.Level, length int) (label string,
 	for i := range int64(length) {
 		values = append(values, strconv.FormatInt(first+i*step, 10))
 	}
-	return l.Counter, values
+	return "value of " + l.Counter, values
 }

@@ -10,7 +10,7 @@ func (an *Analysis) Stored(load *ir.Value) *ir.Value { return an.stored(load) }
 // Factor spells a value as the source would, with brackets unless it can stand in a product.
 func (an *Analysis) Factor(v *ir.Value) string {
 	s := an.spell(v, spellingDepth)
-	if s.isAddress && s.typ.Bare().Field("tag") != "DW_TAG_array_type" {
+	if s.isAddress && (v.Op == "getelementptr" || s.typ.Bare().Field("tag") != "DW_TAG_array_type") {
 		return "&" + s.atLeast(bindsAsPrefix)
 	}
 	return s.atLeast(bindsAsPrefix)

@@ -111,7 +111,8 @@ func (n *Nest) readCounters(l *Level) (why string) {
 			b.order = swapped[b.order]
 		}
 		stepRises, isConstant := b.follows.times > 0 != b.against, b.follows.by == nil
-		if b.rises = b.order[0] == 'l' || b.order == "ne" && stepRises; b.order == "eq" || isConstant && b.rises != stepRises || !isConstant && b.order == "ne" {
+		mayMiss := !isConstant || !b.follows.exact && b.follows.phi.Type != test.OperandTypes[0] // a narrow counter may reach its bound by wrapping
+		if b.rises = b.order[0] == 'l' || b.order == "ne" && stepRises; b.order == "eq" || isConstant && b.rises != stepRises || mayMiss && b.order == "ne" {
 			return "its counter does not plainly move towards its bound; test it with < or >"
 		}
 		l.bound = b
@@ -175,7 +176,8 @@ func (n *Nest) inductionOf(l *Level, phi *ir.Value) *induction {
 			for _, term := range terms {
 				ok = ok && add(term.Index, term.Type, term.Stride)
 			}
-		case v.Op != "trunc" && v.Op != "sext" && v.Op != "zext" || phi.Type != "i8" && phi.Type != "i16": // C widens a short to add to it
+		case v.Op == "trunc" && v.Type == phi.Type, (v.Op == "sext" || v.Op == "zext") && v.OperandTypes[0] == phi.Type: // C widens a short to add to it
+		default:
 			return nil
 		}
 		if !ok {

@@ -93,7 +93,9 @@ func (n *Nest) findDependences() {
 		}
 	}
 	for _, d := range n.analysis.Dependences(n.Levels[0].loop) {
-		if !n.stepping[d.From] && !n.stepping[d.To] && n.forwarded[d.From] == nil && n.forwarded[d.To] == nil {
+		// The store that follows a DO overwrites all those that stepped its variable.
+		overwritten := (n.stepping[d.From] || n.stepping[d.To]) && d.From.Op == d.To.Op && d.From.Operands[1] == d.To.Operands[1]
+		if !overwritten && n.forwarded[d.From] == nil && n.forwarded[d.To] == nil {
 			add(n.inMemory(d))
 		}
 	}

@@ -4,6 +4,7 @@ package quantize
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -85,9 +86,12 @@ func (s sum) with(values map[string]sum) sum {
 	return result
 }
 
+// isUsers holds unless there is no variable, or the compiler made it up for a range.
+func isUsers(v *ir.Variable) bool { return v != nil && !strings.HasPrefix(v.Field("name"), "__") }
+
 // sumOf spells a value in the nest's counters and the variables that are set before it.
 func (n *Nest) sumOf(v *ir.Value) sum {
-	if v.Variable != nil && !v.Variable.Addressed && !n.Levels[0].loop.Contains(v.Block) {
+	if isUsers(v.Variable) && !v.Variable.Addressed && !n.Levels[0].loop.Contains(v.Block) {
 		return atom(v.Variable.Name())
 	}
 	for _, l := range n.Levels {
@@ -113,23 +117,42 @@ func (n *Nest) sumOf(v *ir.Value) sum {
 		} else if y.isConstant() {
 			return sum{}.plus(x, y.constant)
 		}
+	case v.Op == "select":
+		return n.choice(v, v.Operands[0], v.Operands[1], v.Operands[2])
 	case v.Op == "phi" && len(v.Operands) == 2 && v.Variable == nil && !v.Block.IsHeader():
-		if text := n.extreme(v); text != "" {
-			return atom(text)
+		if branch := v.Block.Dominator().Terminator(); branch.Op == "br" && len(branch.Targets) == 2 {
+			return n.choice(v, branch.Operands[0], v.From(branch.Targets[0]), v.From(branch.Targets[1]))
+		}
+	case v.Op == "extractvalue": // flang takes a size out of a descriptor that it has just put together
+		_, indexes, _ := strings.Cut(v.Text, " "+v.Operands[0].Name+",")
+		for whole := v.Operands[0]; whole.Op == "insertvalue"; whole = whole.Operands[0] {
+			if strings.HasSuffix(whole.Text, " "+whole.Operands[1].Name+","+indexes) {
+				return n.sumOf(whole.Operands[1])
+			}
 		}
 	}
 	return atom(n.analysis.Factor(v))
 }
 
-// extreme spells a phi that is a < b ? a : b or the like.
-func (n *Nest) extreme(phi *ir.Value) string {
-	branch := phi.Block.Dominator().Terminator()
-	if len(branch.Targets) != 2 || branch.Op != "br" || branch.Operands[0].Op != "icmp" || phi.From(branch.Targets[0]) == nil || phi.From(branch.Targets[1]) == nil {
-		return ""
+// choice spells a value that is x if a condition holds, and else y.
+func (n *Nest) choice(v, condition, x, y *ir.Value) sum {
+	if condition.Op != "icmp" || x == nil || y == nil {
+		return atom(n.analysis.Factor(v))
 	}
-	test := branch.Operands[0]
-	return "(" + n.sumOf(test.Operands[0]).String() + " " + operators[test.Detail[len(test.Detail)-2:]] + " " + n.sumOf(test.Operands[1]).String() +
-		" ? " + n.sumOf(phi.From(branch.Targets[0])).String() + " : " + n.sumOf(phi.From(branch.Targets[1])).String() + ")"
+	order, a, b := condition.Detail[len(condition.Detail)-2:], n.sumOf(condition.Operands[0]).String(), n.sumOf(condition.Operands[1]).String()
+	then, otherwise := n.sumOf(x).String(), n.sumOf(y).String()
+	if then == b && otherwise == a {
+		order, a, b = swapped[order], b, a
+	}
+	switch isExtreme := then == a && otherwise == b; {
+	case isExtreme && order[0] == 'l':
+		return atom("min(" + a + ", " + b + ")")
+	case isExtreme && order[0] == 'g':
+		return atom("max(" + a + ", " + b + ")")
+	case n.Function.IsFortran():
+		return atom(fmt.Sprintf("merge(%s, %s, %s %s %s)", then, otherwise, a, strings.Replace(operators[order], "!", "/", 1), b))
+	}
+	return atom(fmt.Sprintf("(%s %s %s ? %s : %s)", a, operators[order], b, then, otherwise))
 }
 
 var operators = map[string]string{"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}

@@ -184,7 +184,7 @@ func (l *Level) divide(inner *Level) (why string) {
 	return ""
 }
 
-// forwardCounter lets each row have its own DO variable where flang keeps that in memory. The stores stay, and nothing in the loop reads them.
+// forwardCounter lets each row have its own DO variable where flang keeps that in memory. The stores stay.
 func (n *Nest) forwardCounter(loop *ir.Loop) {
 	counter, inMemory := idiom.CounterOf(loop)
 	if !inMemory || counter.Step != 0 {

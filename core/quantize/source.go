@@ -17,7 +17,22 @@ type header struct {
 	rises, strict              bool
 }
 
+// headerOf names what it cannot spell, as in bound_j(i).
 func (n *Nest) headerOf(l *Level) header {
+	var outer []string
+	for _, around := range n.Levels[:slices.Index(n.Levels, l)] {
+		outer = append(outer, around.Counter)
+	}
+	h := n.spelledHeader(l)
+	for name, part := range map[string]*sum{"first_": &h.start, "step_": &h.step, "offset_": &h.offset, "bound_": &h.limit} {
+		if strings.Contains(part.String(), "…") {
+			*part = atom(name + l.Counter + "(" + strings.Join(outer, ", ") + ")")
+		}
+	}
+	return h
+}
+
+func (n *Nest) spelledHeader(l *Level) header {
 	in := n.counterOf(l)
 	h := header{start: n.startOf(l, in), step: sum{constant: in.times / in.unit}}
 	if in.by != nil {
@@ -111,7 +126,7 @@ func (n *Nest) linesOf(l *Level, blocks []*ir.Block) string {
 			variable = v.Operands[1].Variable
 		}
 		isCounter := variable != nil && slices.ContainsFunc(n.Levels, func(other *Level) bool { return other.Counter == variable.Name() })
-		if !isCounter && (v.Op == "store" || v.IsCopy() && variable != nil || n.hasEffect(v) || v.Block.Loop != l.loop || len(v.Targets) > 1) {
+		if !isCounter && (v.Op == "store" || v.IsCopy() && isUsers(variable) || n.hasEffect(v) || v.Block.Loop != l.loop || len(v.Targets) > 1) {
 			lines = append(lines, lineOf(v))
 		}
 	}

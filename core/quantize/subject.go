@@ -173,6 +173,7 @@ type Result struct {
 	Nest *Nest
 	Box  Box
 	// Unwound has every innermost loop unwound to the box's size. It is nil for a box of 1.
+	// The sequential cycles of all three are the untouched function's.
 	Plain, Unwound, Quantized *schedule.Result
 	// Sequential is the rewritten function before scheduling, and has not run.
 	Sequential *schedule.Result
@@ -234,6 +235,8 @@ func (s *Subject) Quantize(ctx context.Context, n *Nest, b Box, o schedule.Optio
 		return nil, err
 	}
 	r.Boxes, err = boxes.Index, subject.Run(ctx, []*schedule.Result{r.Quantized})
+	r.Quantized.SequentialCycles = r.Plain.SequentialCycles
+	r.Quantized.Loops[r.Boxes].Name += " (boxes)"
 	if difference, differs := errors.AsType[*native.Difference](err); differs && n.Forbids(b) != nil {
 		r.Corruption, err = difference.What, nil
 	}

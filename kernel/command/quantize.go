@@ -178,7 +178,6 @@ func (f *quantizeFlags) choose(nest *quantize.Nest, q *reports.Quantization) (qu
 	return box, nil
 }
 
-// The cycles are those of the quantized code, and the sequential ones those of the untouched function.
 type quantizeJSON struct {
 	scheduleJSON
 	nestJSON
@@ -209,9 +208,7 @@ func describeNest(r *quantize.Result, candidates []quantize.Candidate) nestJSON 
 func describeQuantization(q *reports.Quantization, scheduled scheduleJSON) quantizeJSON {
 	j := quantizeJSON{scheduleJSON: scheduled, nestJSON: describeNest(q.Result, q.Candidates), ForbiddenBy: q.Nest.Forbids(q.Box),
 		Corruption: q.Corruption, Budget: q.Budget, Gain: q.Gain(), InBoxes: q.InBoxes()}
-	if j.Legal, j.SequentialCycles = j.ForbiddenBy == nil, q.Plain.SequentialCycles; j.Verified {
-		j.Speedup = float64(j.SequentialCycles) / float64(j.Cycles)
-	} else if q.Corruption != "" {
+	if j.Legal = j.ForbiddenBy == nil; q.Corruption != "" {
 		j.NotRun = ""
 	}
 	if q.Unwound != nil {
