@@ -11,10 +11,12 @@ import (
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"headroom": main}) }
 
+func TestScripts(t *testing.T) { runScripts(t, "testdata/script") }
+
 // Each script is a few commands and their files. They share a cache, so the runtime is compiled once.
-func TestScripts(t *testing.T) {
+func runScripts(t *testing.T, folder string) {
 	cache := t.TempDir()
-	testscript.Run(t, testscript.Params{Dir: "testdata/script", Setup: func(env *testscript.Env) error {
+	testscript.Run(t, testscript.Params{Dir: folder, Setup: func(env *testscript.Env) error {
 		env.Setenv("XDG_CACHE_HOME", cache)
 		env.Setenv(toolchain.Variable, os.Getenv(toolchain.Variable))
 		return nil
