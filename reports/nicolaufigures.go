@@ -88,8 +88,7 @@ var transformationRules = map[string]string{
 }
 
 // CoreTransformations shows each of the four on both of its sides.
-// A screen gets tables, and a page drawings too.
-func CoreTransformations(t *nicolau.Tour) (blocks, extra []doc.Block) {
+func CoreTransformations(t *nicolau.Tour) (blocks []doc.Block) {
 	line := "--function " + t.Name
 	for _, stop := range t.Stops {
 		if line += fmt.Sprintf(" --apply '%s'", stop.Step); !stop.Shown {
@@ -98,15 +97,15 @@ func CoreTransformations(t *nicolau.Tour) (blocks, extra []doc.Block) {
 		before, after := stop.Surroundings()
 		moves := movedBy(stop)
 		drawing := flowChart(panelOf("before", stop.Before, before, moves), panelOf("after", stop.After, after, moves))
-		blocks = append(blocks, doc.Code(stop.Step.String()).Plain(". "+transformationRules[stop.Step.Transformation]), sideBySide(drawing.Panels))
-		extra = append(extra, doc.Figure{Chart: drawing, Caption: doc.Plain("The nodes around ").Code(stop.Step.String()).Plain(".")})
+		blocks = append(blocks, doc.Code(stop.Step.String()).Plain(". "+transformationRules[stop.Step.Transformation]), sideBySide(drawing.Panels),
+			doc.Figure{Chart: drawing, Caption: doc.Plain("The nodes around ").Code(stop.Step.String()).Plain(".")})
 	}
 	if len(t.Missing) > 0 {
 		blocks = append(blocks, doc.Note(doc.Plain("No place was found in ").Code(t.Name).Plainf(" for %s.", strings.Join(t.Missing, " or "))))
 	}
 	return append(blocks, doc.Plainf("After %s the function ran, and was verified: %s, against %s in sequence. ",
 		display.Count(len(t.Stops), "step"), display.Count(int(t.Cycles), "cycle"), integer(t.SequentialCycles)).
-		Code("schedule").Plain(" repeats them with ").Code(line).Plain(".")), extra
+		Code("schedule").Plain(" repeats them with these flags:"), doc.Code(line))
 }
 
 // movedBy picks out what a step moves, merges or deletes.

@@ -60,8 +60,8 @@ func (b *bench) chooseTarget() (err error) {
 	switch {
 	case b.function != "" && len(b.program) == 0 && b.asked[0].command == "table":
 		return fmt.Errorf("--function needs a program; name one after %s", b.call.Operands[0])
-	case len(b.program) > 0 && (given.within != "" || given.invocations > 0 || given.stdout != ""):
-		return fmt.Errorf("%s runs the whole program many times, so it takes no --within, --invocations or --stdout; choose a function with --function", b.call.Operands[0])
+	case len(b.runs) == 0 && (given.within != "" || given.invocations > 0 || given.stdout != "" || given.limits.Time > 0 || given.limits.Depth > 0):
+		return fmt.Errorf("%s runs the whole program many times, so it takes no --within, --invocations, --stdout or limits; choose a function with --function", b.call.Operands[0])
 	case slices.Contains(b.call.settings, "--machine"):
 		name = given.machine
 	}

@@ -154,11 +154,9 @@ var coreFigure = maker{flags: wideFlags, make: func(ctx context.Context, b *benc
 	for _, stop := range tour.Stops {
 		steps = append(steps, stop.Step.String())
 	}
-	c := &content{json: struct {
+	return &content{blocks: reports.CoreTransformations(tour), json: struct {
 		Steps   []string `json:"steps"`
 		Missing []string `json:"missing"`
 		countedJSON
-	}{steps, tour.Missing, counted(tour.Result)}}
-	c.blocks, c.extra = reports.CoreTransformations(tour)
-	return c, nil
+	}{steps, tour.Missing, counted(tour.Result)}}, nil
 }}

@@ -44,7 +44,16 @@ func setUpSchedule(flags *pflag.FlagSet) Action {
 		if err := f.check(flags, call); err != nil {
 			return nil, err
 		}
-		return f.run(ctx, call)
+		if f.patience == 0 {
+			return f.run(ctx, call)
+		}
+		limited, cancel := context.WithTimeout(ctx, f.patience)
+		defer cancel()
+		result, err := f.run(limited, call)
+		if err != nil && limited.Err() != nil && ctx.Err() == nil {
+			err = fmt.Errorf("gave up after %s, since only a whole run can be verified; try a smaller input, or raise --max-time", f.patience)
+		}
+		return result, err
 	}
 }
 

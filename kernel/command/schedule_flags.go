@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -26,6 +27,7 @@ const (
 type scheduleFlags struct {
 	schedule.Options
 	function, machine string
+	patience          time.Duration
 	inline            bool
 	show              reports.ScheduleParts
 	apply             []string
@@ -60,6 +62,10 @@ func declareScheduleFlags(flags *pflag.FlagSet) *scheduleFlags {
 		}
 	}}, "show", "what to show after the figures, any of: "+strings.Join(reports.SchedulePartNames, ", "))
 	flags.StringArrayVar(&f.apply, "apply", nil, "transform the sequential graph by this `STEP`, such as 'move-op 7'; may be repeated")
+	flags.Var(&limitValue{parse: func(text string) (err error) {
+		f.patience, err = parseTime(text)
+		return err
+	}}, "max-time", "give up after this `TIME`, such as 30s or 5m")
 	for _, name := range tracingFlags {
 		flags.String(name, "", "")
 		flags.Lookup(name).Hidden = true
@@ -67,8 +73,8 @@ func declareScheduleFlags(flags *pflag.FlagSet) *scheduleFlags {
 	return f
 }
 
-// tracingFlags narrow a trace, whereas scheduled code runs in the whole program.
-var tracingFlags = []string{"within", "invocations"}
+// tracingFlags narrow a trace or cut it short, whereas scheduled code runs in the whole program.
+var tracingFlags = []string{"within", "invocations", "max-memory", "max-depth"}
 
 // refuse names the first of some flags that was given.
 func refuse(flags *pflag.FlagSet, why string, names ...string) error {
@@ -79,7 +85,7 @@ func refuse(flags *pflag.FlagSet, why string, names ...string) error {
 }
 
 func (f *scheduleFlags) refuseIdle(flags *pflag.FlagSet) error {
-	if err := refuse(flags, "means nothing to schedule, which runs the whole program; choose what to schedule with --function", tracingFlags...); err != nil {
+	if err := refuse(flags, "means nothing to schedule, which runs the whole program natively; leave it out, and choose what to schedule with --function", tracingFlags...); err != nil {
 		return err
 	}
 	switch runtime := f.Disambiguation == schedule.Runtime; {

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/headroom/headroom/core/ir"
+	"github.com/headroom/headroom/core/janitor"
 	"github.com/headroom/headroom/core/machine"
 	"github.com/headroom/headroom/core/schedule"
 	"github.com/headroom/headroom/core/trace"
@@ -100,7 +101,7 @@ func (c *Call) rereadable(ctx context.Context, name string) (string, error) {
 		return "", err
 	}
 	defer pipe.Close()
-	file, err := os.CreateTemp("", "headroom-stdin-")
+	file, err := janitor.File()
 	if err != nil {
 		return "", err
 	}

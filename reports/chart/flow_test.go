@@ -2,6 +2,7 @@ package chart
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -37,7 +38,7 @@ func TestFlowsDoNotOverlap(t *testing.T) {
 		if arrows != 2*len(edges) {
 			t.Fatalf("trial %d has %d arrows for %d edges", trial, arrows, 2*len(edges))
 		}
-		shapes := append(boxes, strokes...)
+		shapes := slices.Concat(boxes, strokes)
 		for i, a := range shapes {
 			if a.x0 < s.x.min || a.x1 > s.x.max || a.y0 < s.y.min || a.y1 > s.y.max {
 				t.Fatalf("trial %d: %+v is off the chart", trial, a)
