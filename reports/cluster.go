@@ -37,7 +37,7 @@ func networkInWords(n machine.Network) string {
 	if n.IsFree() {
 		return "messages are free"
 	}
-	overlap := "their receivers wait for them"
+	overlap := "readers wait to fetch " + display.Count(n.FetchBytes, "byte") + " at a time"
 	if n.Overlap {
 		overlap = "they overlap with computing"
 	}

@@ -169,7 +169,7 @@ func TestTheGrainsCombine(t *testing.T) {
 func TestAClusterSplitsWhereWidthIsWasted(t *testing.T) {
 	p := build(t)
 	m := described("like = 'cray1'\n[cluster]\nprocessors = 8\npartitions = 4")
-	if a := p.simulate("sweep_rows", m, doacross, opt); !slices.Equal(a.Spread, []cluster.SpreadLoop{{"test.c:15", 4}}) || a.Speedup < 3.5*a.FineSpeedup {
+	if a := p.simulate("sweep_rows", m, doacross, opt); !slices.Equal(a.Spread, []cluster.SpreadLoop{{Name: "test.c:15", Parts: 4}}) || a.Speedup < 3.5*a.FineSpeedup {
 		t.Errorf("%v gives %.2f, and the whole cluster %.2f", a.Spread, a.Speedup, a.FineSpeedup)
 	}
 }

@@ -13,11 +13,7 @@ import (
 	"github.com/headroom/headroom/core/trace"
 )
 
-const (
-	copyBytes = unsafe.Sizeof(shadow.Cell{})
-	// messageBytes is how much of a scalar's surroundings a fetch brings.
-	messageBytes = 8
-)
+const copyBytes = unsafe.Sizeof(shadow.Cell{})
 
 type network struct {
 	machine.Network
@@ -26,7 +22,7 @@ type network struct {
 	slowest sim.Tick
 	// nearest has, for the clusters that have been asked about, all clusters by their distance.
 	nearest map[int][]uint16
-	// copies has, for each word, the age of the value that was last fetched, and 1 + the cluster that has it. It is nil if messages overlap.
+	// copies has, for each block, when it was last fetched and 1 + the cluster that did so. It is nil if messages overlap.
 	copies *shadow.Memory
 }
 
@@ -63,7 +59,7 @@ func (r *run) receive(in *trace.Instruction, address uint64) {
 		latency := r.network.latency(int(writer), r.cluster)
 		written, arrives, farthest = max(written, ready), max(arrives, ready+latency), max(farthest, latency)
 	})
-	if farthest > 0 && in.Kind == trace.Read && r.network.copies != nil && r.network.fetches(address, written, r.cluster) {
+	if farthest > 0 && in.Kind == trace.Read && r.network.copies != nil && r.network.fetches(address, written, r.now, r.cluster) {
 		arrives = max(arrives, r.now+2*farthest)
 	}
 	if arrives > r.now {
@@ -84,15 +80,15 @@ func (r *run) settled() sim.Tick {
 	return long
 }
 
-// fetches reports whether a cluster lacks a word's value, and notes that it now has it.
-func (n *network) fetches(address uint64, written sim.Tick, cluster int) bool {
-	last := n.copies.Single(address&^(messageBytes-1), messageBytes)
+// fetches reports whether a cluster lacks a block, or has it from before a write, and notes that it has it from now on.
+func (n *network) fetches(address uint64, written, now sim.Tick, cluster int) bool {
+	last := n.copies.Single(address/uint64(n.FetchBytes), 1)
 	if last == nil {
 		return true
 	}
 	if last.B == uint64(cluster)+1 && last.A>>shadow.TagBits >= written {
 		return false
 	}
-	last.A, last.B = written<<shadow.TagBits|last.A&shadow.TagMask, uint64(cluster)+1
+	last.A, last.B = max(written, now)<<shadow.TagBits|last.A&shadow.TagMask, uint64(cluster)+1
 	return true
 }

@@ -125,12 +125,14 @@ func TestMessagesCostTheirHops(t *testing.T) {
 	}
 }
 
-func TestAClusterFetchesAWordOnce(t *testing.T) {
-	m := described("[cluster]\ncount = 2\nprocessors = 1\n[network]\nhop = 50\noverlap = false")
-	subject := subjectOf("tick 1;write 0 8;write 8 8;loop L;iter;tick 5;iter;read 0 8;read 0 8;read 8 8;read 16 8;tick 5;end", m)
-	got := simulate(t, subject, analysis.Question{Strategy: sim.Doacross, Only: []string{"L"}, Assign: sim.Cyclic}, nil)
-	if got.Messages != 2*100 || got.Parallel != 1+50+2*100+5+50 {
-		t.Errorf("%d ticks, %d of them for messages", got.Parallel, got.Messages)
+func TestAClusterFetchesABlockOnce(t *testing.T) {
+	for bytes, fetches := range map[int]sim.Tick{8: 2, 64: 1} {
+		m := described("[cluster]\ncount = 2\nprocessors = 1\n[network]\nhop = 50\noverlap = false\nfetch_bytes = %d", bytes)
+		subject := subjectOf("tick 1;write 0 8;write 8 8;loop L;iter;tick 5;iter;read 0 8;read 0 8;read 8 8;read 16 8;tick 5;end", m)
+		got := simulate(t, subject, analysis.Question{Strategy: sim.Doacross, Only: []string{"L"}, Assign: sim.Cyclic}, nil)
+		if got.Messages != fetches*100 || got.Parallel != 1+50+fetches*100+5+50 {
+			t.Errorf("%d ticks, %d of them for messages", got.Parallel, got.Messages)
+		}
 	}
 }
 
@@ -148,7 +150,7 @@ func TestListSchedulingLeavesDistantClustersAlone(t *testing.T) {
 
 func TestPartsOfAClusterNeedNoNetwork(t *testing.T) {
 	subject := subjectOf("loop L;"+strings.Repeat("iter;tick 10;", 8)+"end", described("[cluster]\ncount = 2\nprocessors = 4\npartitions = 4\n[network]\nhop = 1000"))
-	if got := simulate(t, subject, analysis.Question{Strategy: sim.Doacross}, nil); got.Parallel != 20 || !slices.Equal(got.Spread, []cluster.SpreadLoop{{"L", 4}}) {
+	if got := simulate(t, subject, analysis.Question{Strategy: sim.Doacross}, nil); got.Parallel != 20 || !slices.Equal(got.Spread, []cluster.SpreadLoop{{Name: "L", Parts: 4}}) {
 		t.Errorf("%d ticks with %v", got.Parallel, got.Spread)
 	}
 }

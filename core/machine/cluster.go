@@ -21,6 +21,7 @@ const (
 	maxPartitions  = 64
 	maxBanks       = 4096
 	maxSlack       = 256
+	maxFetchBytes  = 1 << 20
 )
 
 // The topologies.
@@ -61,6 +62,8 @@ type Network struct {
 	Hop      uint64 `toml:"hop" json:"hop"`
 	// Overlap says that messages travel while their receivers compute.
 	Overlap bool `toml:"overlap" json:"overlap"`
+	// FetchBytes is the aligned block that a fetch brings, where messages do not overlap.
+	FetchBytes int `toml:"fetch_bytes" json:"fetch_bytes,omitempty"`
 }
 
 // clusterDescription has pointers where the default is not the zero value.
@@ -77,7 +80,7 @@ type networkDescription struct {
 
 var clusterKeys = []string{
 	"like", "cluster", "cluster.count", "cluster.processors", "cluster.partitions", "cluster.register_banks", "cluster.memory_banks", "cluster.bank_busy",
-	"cluster.conflicts", "cluster.slack", "network", "network.topology", "network.startup", "network.hop", "network.overlap",
+	"cluster.conflicts", "cluster.slack", "network", "network.topology", "network.startup", "network.hop", "network.overlap", "network.fetch_bytes",
 }
 
 func valueOr[T int | uint64 | bool](given *T, otherwise T) T {
@@ -97,6 +100,9 @@ func (m *Machine) readClusters(c *clusterDescription, n *networkDescription) err
 	m.Clusters, m.Network = &c.Clusters, n.Network
 	m.Clusters.Count, m.Clusters.Partitions, m.Clusters.Conflicts = valueOr(c.Count, 1), valueOr(c.Partitions, 1), cmp.Or(c.Conflicts, Freeze)
 	m.Network.Topology, m.Network.Overlap = cmp.Or(n.Topology, Full), valueOr(n.Overlap, true)
+	if !m.Network.Overlap {
+		m.Network.FetchBytes = cmp.Or(n.FetchBytes, int(m.WordBytes))
+	}
 	return cmp.Or(m.Clusters.check(), m.Network.check())
 }
 
@@ -139,6 +145,11 @@ func (n *Network) check() error {
 	}
 	if max(n.Startup, n.Hop) > maxLatency {
 		return fmt.Errorf("[network] startup and hop may be at most %d", maxLatency)
+	}
+	if n.FetchBytes != 0 && n.Overlap {
+		return errors.New("[network] fetch_bytes needs overlap = false, since values are otherwise sent before they are asked for")
+	} else if n.FetchBytes < 0 || n.FetchBytes > maxFetchBytes {
+		return fmt.Errorf("[network] needs fetch_bytes between 1 and %d", maxFetchBytes)
 	}
 	return nil
 }

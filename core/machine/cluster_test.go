@@ -33,6 +33,7 @@ func TestMistakesInClustersAreNamed(t *testing.T) {
 		cluster + "conflicts = 'mask'":            "needs banks",
 		cluster + "conflicts = 'frieze'":          "did you mean freeze?",
 		cluster + "[network]\ntopology = 'mash'":  "did you mean mesh?",
+		cluster + "[network]\nfetch_bytes = 64":   "needs overlap = false",
 		cluster + "[network]\nstartup = 99999999": "at most",
 	} {
 		if _, err := Parse("m.toml", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
