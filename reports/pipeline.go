@@ -174,11 +174,9 @@ func dependenceGraph(r *pipeline.Report) doc.Figure {
 	for i, op := range r.Operations {
 		depth, carried := 0, ""
 		for _, d := range r.Dependences {
-			if d.To == i && d.Distance == 0 {
-				depth = max(depth, places[d.From].Row/2+1)
-			} else if d.To == i && d.From == i {
+			if d.To == i && d.From == i {
 				carried = fmt.Sprintf(" ↺%d,%d", d.Latency, d.Distance)
-			} else if d.To == i && d.From < i && !marked[i] {
+			} else if d.To == i && (d.Distance == 0 || d.From < i && !marked[i]) {
 				depth = max(depth, places[d.From].Row/2+1)
 			}
 		}
