@@ -130,6 +130,13 @@ func TestCyclesAreCounted(t *testing.T) {
 	}
 }
 
+func TestAPowerOfTwoIsShifted(t *testing.T) {
+	r := run(t, "shift.c", "int f(int x) { return 8 * x; }\nint main(void) { return f(-3) + 24; }", "f", schedule.Options{Target: target(t, "cray1", 0), Method: "list"})[0]
+	if r.SequentialCycles != 6+1 || r.Cycles != 2+1 {
+		t.Errorf("%d cycles became %d", r.SequentialCycles, r.Cycles)
+	}
+}
+
 func TestAFalseAssertionCostsOnlyTime(t *testing.T) {
 	const source = `#include <stdio.h>
 double a[400];

@@ -12,6 +12,11 @@ import (
 	"github.com/headroom/headroom/core/vliw"
 )
 
+// rewrites each replace one operation by a cheaper one with the same result.
+var rewrites = []func(*vliw.Graph, *vliw.Op){
+	multiplyByShifting,
+}
+
 // A scoped map can be taken back to how it was, when the walk turns to another path.
 type scoped[K comparable, V any] struct {
 	entries map[K]V
@@ -134,6 +139,9 @@ func (s *simplifier) simplify(op *vliw.Op, accesses **access) (result vliw.Opera
 	}
 	if result, known = s.fold(op); known {
 		return result, true
+	}
+	for _, rewrite := range rewrites {
+		rewrite(s.g, op)
 	}
 	switch key := (work{form: op.Form, offset: op.Offset}); {
 	case op.Kind == vliw.Load:
