@@ -42,7 +42,7 @@ type sourceLink struct {
 func sourceBlocks(v *analysis.Survey, brief bool) []doc.Block {
 	a := annotator{sources: map[string]string{}, byFile: map[string]*doc.Listing{}, shown: map[trace.Position]bool{}, links: map[trace.Position][]sourceLink{}}
 	for _, source := range v.Profile.Program.Sources {
-		a.sources[source.File] = source.Text
+		a.sources[source.File] = strings.TrimPrefix(source.Text, "\ufeff")
 	}
 	budget, annotated := pageLines, 0
 	if brief {

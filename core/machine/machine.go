@@ -4,12 +4,14 @@ package machine
 
 import (
 	"bytes"
+	"cmp"
 	"embed"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -116,10 +118,10 @@ func Parse(source string, text []byte) (*Machine, error) {
 	for _, key := range slices.Sorted(maps.Keys(d.Latency)) {
 		class := slices.Index(classNames[:], key)
 		if class < 0 {
-			return nil, fmt.Errorf("%s: [latency] has no key %q%s", source, key, spell.Hint(key, classNames[:]))
+			return nil, fmt.Errorf("%s: [latency] has no key %q%s", placeOf(key, source, text), key, spell.Hint(key, classNames[:]))
 		}
 		if d.Latency[key] > maxLatency {
-			return nil, fmt.Errorf("%s: the latency of %s is above the limit of %d", source, key, maxLatency)
+			return nil, fmt.Errorf("%s: the latency of %s is above the limit of %d", placeOf(key, source, text), key, maxLatency)
 		}
 		m.Latency[class] = d.Latency[key]
 	}
@@ -136,6 +138,28 @@ func Parse(source string, text []byte) (*Machine, error) {
 	return m, nil
 }
 
+// placeOf adds to a file's name the line that sets a key, which the decoder does not tell of a map's.
+func placeOf(key, source string, text []byte) string {
+	at := regexp.MustCompile(`(?m)^([^#\n]*\W)?` + regexp.QuoteMeta(key) + `["']?[ \t]*=`).FindIndex(text)
+	if at == nil {
+		return source
+	}
+	return fmt.Sprintf("%s:%d", source, 1+bytes.Count(text[:at[1]], []byte("\n")))
+}
+
+// mismatch matches the decoder's complaint about a value of the wrong kind, which speaks of Go's types.
+var mismatch = regexp.MustCompile(`cannot decode TOML (.+?) into (?:.* of type )?\*?(\S+)`)
+
+func kindOf(goType string) string {
+	switch {
+	case strings.HasPrefix(goType, "[]"):
+		return "a list"
+	case strings.HasPrefix(goType, "int"), strings.HasPrefix(goType, "uint"):
+		return "a whole number without quotes"
+	}
+	return cmp.Or(map[string]string{"string": "text in quotes", "float64": "a number without quotes", "bool": "true or false"}[goType], "a table")
+}
+
 func positioned(source string, err error) error {
 	if strict, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		first := strict.Errors[0]
@@ -146,6 +170,9 @@ func positioned(source string, err error) error {
 	}
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := syntax.Position()
+		if kinds := mismatch.FindStringSubmatch(err.Error()); kinds != nil {
+			return fmt.Errorf("%s:%d: this %s should be %s", source, line, kinds[1], kindOf(kinds[2]))
+		}
 		return fmt.Errorf("%s:%d: %w", source, line, err)
 	}
 	return fmt.Errorf("%s: %w", source, err)
