@@ -55,8 +55,10 @@ type Graph struct {
 	// Size counts operations and jumps.
 	Size int
 
-	registers        []register
-	forms            map[Form]*Form
+	registers []register
+	forms     map[Form]*Form
+	// locals names the parameters and stack slots, by their text as constants.
+	locals           map[string]string
 	lastOp, lastNode int32
 	visit            int32
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/headroom/headroom/core/ir"
@@ -32,7 +33,7 @@ type lowering struct {
 
 // Lower gives a function's sequential graph, which is not Timed.
 func Lower(f *ir.Function, target Target) (*Graph, error) {
-	g := &Graph{Target: target, Function: f, Entry: &Edge{}, registers: make([]register, 1), forms: map[Form]*Form{}}
+	g := &Graph{Target: target, Function: f, Entry: &Edge{}, registers: make([]register, 1), forms: map[Form]*Form{}, locals: map[string]string{}}
 	l := lowering{Graph: g, regs: map[*ir.Value]Reg{}, heads: map[*ir.Block]*Node{}}
 	for _, b := range f.Reachable {
 		if b.Terminator().Op == "callbr" {
@@ -89,6 +90,11 @@ func (l *lowering) operand(v *ir.Value) Operand {
 		v = v.Operands[0].Original()
 	}
 	if v.Block == nil || IsFixedSlot(v) {
+		if _, err := strconv.Atoi(strings.TrimPrefix(v.Name, "%")); err == nil && v.Op != ir.OpConstant { // a bare number would read as one
+			if l.locals[v.Name] = "local" + v.Name[1:]; v.Variable != nil {
+				l.locals[v.Name] = v.Variable.Name()
+			}
+		}
 		return Operand{Constant: Defined(v)}
 	}
 	if l.regs[v] == 0 {

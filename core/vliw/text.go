@@ -32,6 +32,8 @@ func (g *Graph) OperandText(o Operand) string {
 	switch {
 	case o.Reg != 0:
 		return g.RegText(o.Reg)
+	case g.locals[text] != "":
+		return g.locals[text]
 	case text == "zeroinitializer":
 		return "0"
 	case strings.HasPrefix(text, "getelementptr"):
