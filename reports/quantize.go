@@ -72,7 +72,9 @@ func (q *Quantization) headline() doc.Block {
 		return doc.Warning(text.Plainf(" gave the right results in this run, but may not in another: the box can reverse the %s.", forbidden))
 	}
 	text = text.Plain(" takes ").Emphasis(display.Count(int(q.Quantized.Cycles), "cycle")).Plainf(", against %s by the same method without it: ", integer(q.Plain.Cycles))
-	if q.Gain() < 1 {
+	if display.Ratio(max(q.Gain(), 1/q.Gain())) == display.Ratio(1) {
+		return text.Plain("no gain.")
+	} else if q.Gain() < 1 {
 		return text.Plain("it is ").Emphasis(display.Ratio(1/q.Gain()) + " slower").Plain(".")
 	}
 	return text.Plain("a gain of ").Emphasis(display.Ratio(q.Gain())).Plain(".")

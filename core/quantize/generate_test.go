@@ -83,6 +83,8 @@ type loop struct {
 	down          bool
 	header        string
 	before, after []statement
+	// skips says that every fifth iteration skips the inner loop.
+	skips bool
 }
 
 type nest struct {
@@ -117,6 +119,7 @@ func randomNest(random *rand.Rand, name string) *nest {
 			scalars = append(scalars, own, own, own)
 			l.before, l.after = append(l.before, some(k, random.IntN(2))...), some(k, random.IntN(3))
 		}
+		l.skips = k < depth-1 && !n.plain && random.IntN(3) == 0 && !slices.ContainsFunc(l.before, func(s statement) bool { return s.target.subscripts != nil })
 		n.loops = append(n.loops, l)
 	}
 	return n
@@ -194,16 +197,19 @@ func (n *nest) randomStatement(random *rand.Rand, k, depth int, scalars []refere
 }
 
 // text gives the loops, with the lines that a function makes of each group of statements.
-func (n *nest) text(lines func(k int, statements []statement) string) string {
+func (n *nest) text(skipping bool, lines func(k int, statements []statement) string) string {
 	text := ""
 	for k, l := range slices.Backward(n.loops) {
+		if skipping && l.skips {
+			text = fmt.Sprintf("if ((%s + n) %% 5) %s", counters[k], text)
+		}
 		text = l.header + "\n" + lines(k, l.before) + text + lines(k, l.after) + "}\n"
 	}
 	return text
 }
 
 func (n *nest) function() string {
-	return fmt.Sprintf("double %s(int n) {\ndouble s = 1, t = 2;\n%sreturn s + t;\n}\n", n.name, n.text(func(_ int, statements []statement) (text string) {
+	return fmt.Sprintf("double %s(int n) {\ndouble s = 1, t = 2;\n%sreturn s + t;\n}\n", n.name, n.text(true, func(_ int, statements []statement) (text string) {
 		for _, s := range statements {
 			text += s.String() + "\n"
 		}
@@ -273,7 +279,7 @@ func (n *nest) accesses(size int) (all []access) {
 					}
 				}
 			}
-			if run(l.before, 0); len(values) < len(n.loops) {
+			if run(l.before, 0); len(values) < len(n.loops) && !(l.skips && (value+size)%5 == 0) {
 				walk(values, iterations)
 			}
 			run(l.after, 2)

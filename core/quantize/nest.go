@@ -50,8 +50,10 @@ type Level struct {
 	entry, exiting, body, exit, latch *ir.Block
 	// test has the blocks up to exiting. Before has those up to the next loop of the nest, and after those behind it.
 	test, before, after []*ir.Block
-	phis                []*ir.Value
-	inductions          map[*ir.Value]*induction
+	// bypasses are where an iteration goes that skips the next loop.
+	bypasses   []*ir.Block
+	phis       []*ir.Value
+	inductions map[*ir.Value]*induction
 	bound
 	// late has the phis whose next value is known only after the inner loop, and awaited those of them that are needed before.
 	late, awaited map[*ir.Value]bool
@@ -118,12 +120,12 @@ func (n *Nest) readLevel(loop *ir.Loop, inner *Level) (l *Level, why string) {
 	start, _ := loop.Extent()
 	l = &Level{Name: NameOf(loop), Line: start.Line, loop: loop, phis: loop.Header.Phis(), before: loop.Blocks}
 	if why = l.readShape(); why == "" && inner != nil {
-		why = l.divide(inner)
+		why = n.divide(l, inner)
 	}
 	if why != "" {
 		return nil, why
 	}
-	if found := instructions(l.test, func(v *ir.Value) bool { return v.Op == "store" || n.hasEffect(v) }); len(found) > 0 {
+	if found := instructions(l.test, n.changesMemory); len(found) > 0 {
 		if found[0].IsCall() {
 			return nil, "its test makes a call, so its trips are not known when it starts; keep the bound in a variable, or try --inline"
 		}
@@ -168,21 +170,42 @@ func (l *Level) readShape() (why string) {
 }
 
 // divide finds the statements before and after the inner loop.
-func (l *Level) divide(inner *Level) (why string) {
-	head := inner.loop.Header
-	l.before = slices.DeleteFunc(slices.Clone(l.loop.Blocks), head.Dominates)
-	l.after = slices.DeleteFunc(slices.Clone(l.loop.Blocks), func(b *ir.Block) bool { return !head.Dominates(b) || inner.loop.Contains(b) })
-	if !head.Dominates(l.latch) {
-		return fmt.Sprintf("only some of its iterations run %s; move the condition into that loop", inner.Name)
-	}
-	leadsBack := func(b *ir.Block) bool {
-		return slices.ContainsFunc(b.Succs, func(s *ir.Block) bool { return s != l.loop.Header && !slices.Contains(l.after, s) })
-	}
-	if len(inner.exit.Preds) != 1 || len(l.after) == 0 || slices.ContainsFunc(l.after, leadsBack) {
+func (n *Nest) divide(l, inner *Level) (why string) {
+	head := l.loop.Header
+	l.before = l.reached(inner.entry, func(b *ir.Block) []*ir.Block { return b.Preds })
+	l.after = l.reached(inner.exit, func(b *ir.Block) []*ir.Block { return b.Succs })
+	if l.after = slices.DeleteFunc(l.after, func(b *ir.Block) bool { return b == head }); len(l.after) == 0 || len(inner.exit.Preds) != 1 ||
+		slices.ContainsFunc(l.after, func(b *ir.Block) bool { return slices.Contains(l.before, b) }) {
 		return fmt.Sprintf("a goto leads round %s; write it with for or DO loops alone", inner.Name)
+	}
+	for _, b := range l.before {
+		for _, next := range b.Succs {
+			if next != l.exit && next != inner.loop.Header && !slices.Contains(l.before, next) {
+				l.bypasses = append(l.bypasses, next)
+			}
+		}
+	}
+	// When a row turns out to skip the inner loop, what came before is done again.
+	if done := instructions(l.before, n.changesMemory); len(done) > 0 && l.bypasses != nil {
+		return fmt.Sprintf("only some of its iterations run %s, and line %d stores or calls before that loop; move that line, or move the condition into the loop", inner.Name, lineOf(done[0]))
 	}
 	return ""
 }
+
+// reached lists the loop's blocks that a walk from one of them meets, up to the header.
+func (l *Level) reached(from *ir.Block, next func(*ir.Block) []*ir.Block) []*ir.Block {
+	seen := map[*ir.Block]bool{}
+	for queue := []*ir.Block{from}; len(queue) > 0; queue = queue[1:] {
+		if b := queue[0]; !seen[b] && l.loop.Contains(b) {
+			if seen[b] = true; b != l.loop.Header {
+				queue = append(queue, next(b)...)
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(l.loop.Blocks), func(b *ir.Block) bool { return !seen[b] })
+}
+
+func (n *Nest) changesMemory(v *ir.Value) bool { return v.Op == "store" || n.hasEffect(v) }
 
 // forwardCounter lets each row have its own DO variable where flang keeps that in memory. The stores stay.
 func (n *Nest) forwardCounter(loop *ir.Loop) {

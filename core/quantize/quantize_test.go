@@ -55,6 +55,7 @@ var knownNests = map[string][]known{
 		{"siblings", "4x2", "", ""},
 		{"substitute", "1x8", "", ""},
 		{"eliminate", "1x4x2", "", ""},
+		{"jordan", "4x2", "", "where before_j skips the loop over j"},
 		{"printing", "1x8", "", ""},
 		{"aliased", "1x8", "", ""},
 	},

@@ -156,7 +156,7 @@ func TestRandomNests(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", *firstSeed+file), func(t *testing.T) { c.try(t, rand.New(rand.NewPCG(*firstSeed+file, 7))) })
 	}
 	t.Logf("%+v", c)
-	if min(c.exact, c.slanted) < *nestCount/12 || min(c.several, c.inBoxes) < *nestCount/3 {
+	if min(c.exact, c.slanted) < *nestCount/18 || min(c.several, c.inBoxes) < *nestCount/3 {
 		t.Errorf("too few of the nests were of interest: %+v", c)
 	}
 }
@@ -236,7 +236,7 @@ for (int n = 0; n < 20; n++) {
 		text = strings.NewReplacer("@", name).Replace("#define before_@ nothing\n#define after_@ nothing\n#define before_u@ nothing\n#define after_u@ nothing\n") + text
 	}
 	for i, n := range nests {
-		original := n.text(func(k int, statements []statement) string {
+		original := n.text(false, func(k int, statements []statement) string {
 			if k < len(n.loops)-1 || statements == nil {
 				return ""
 			}

@@ -13,6 +13,7 @@ package quantize
 // The outermost loop itself runs what is left of it, so all that follows the nest finds its values where they were.
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -103,6 +104,17 @@ func phiText(name, typ, first, firstFrom, second, secondFrom string) string {
 	return fmt.Sprintf("%s = phi %s [ %s, %s ], [ %s, %s ]", name, typ, first, firstFrom, second, secondFrom)
 }
 
+// phiWithin leaves out what a phi gets from other blocks than these.
+func phiWithin(phi *ir.Value, blocks []*ir.Block) string {
+	var entries []string
+	for i, from := range phi.Targets {
+		if slices.Contains(blocks, from) {
+			entries = append(entries, fmt.Sprintf("[ %s, %s ]", phi.Operands[i].Name, from.Name))
+		}
+	}
+	return fmt.Sprintf("%s = phi %s %s", phi.Name, phi.Type, strings.Join(entries, ", "))
+}
+
 func (w *writer) fresh() string {
 	w.names++
 	return "%quantum." + strconv.Itoa(w.names)
@@ -132,8 +144,8 @@ func (w *writer) unless(condition, otherwise string) {
 }
 
 // copyBlocks writes blocks of the level's loop, whose phis the scope has named, and goes on where they end.
-// The loop's test leaves for exit, and is taken to hold if that is "".
-func (w *writer) copyBlocks(s *scope, blocks []*ir.Block, exit string) {
+// Exits has the labels of other ways out. Unless the loop's own exit is one, its test is taken to hold.
+func (w *writer) copyBlocks(s *scope, blocks []*ir.Block, exits map[*ir.Block]string) {
 	l, next := w.level, w.fresh()
 	var written []*ir.Value
 	for _, b := range blocks {
@@ -162,13 +174,13 @@ func (w *writer) copyBlocks(s *scope, blocks []*ir.Block, exit string) {
 		text, names := v.Text, s.inner()
 		for _, target := range v.Block.Succs {
 			if v == v.Block.Terminator() && (target == l.loop.Header || !slices.Contains(blocks, target)) {
-				names.names[target.Name] = next
+				names.names[target.Name] = cmp.Or(exits[target], next)
 			}
 		}
-		if v == l.exiting.Terminator() {
-			if names.names[l.exit.Name] = exit; exit == "" {
-				text = "br label " + l.body.Name
-			}
+		if v == l.exiting.Terminator() && exits[l.exit] == "" {
+			text = "br label " + l.body.Name
+		} else if v.Op == "phi" {
+			text = phiWithin(v, blocks)
 		}
 		w.lines = append(w.lines, ir.Line{Text: ir.ReplaceLocals(v.Records(), s.lookup)}, ir.Line{Text: ir.ReplaceLocals(text, names.lookup), Origin: v})
 	}
@@ -217,7 +229,7 @@ func (w *writer) enter(r *row) *scope {
 // iterate writes one whole iteration of a row.
 func (w *writer) iterate(r *row, exit string) *scope {
 	s := w.enter(r)
-	w.copyBlocks(s, w.level.loop.Blocks, exit)
+	w.copyBlocks(s, w.level.loop.Blocks, map[*ir.Block]string{w.level.exit: exit})
 	for i, phi := range w.level.phis {
 		r.state[i].value = s.of(phi.From(w.level.latch))
 	}
@@ -229,42 +241,54 @@ func (w *writer) boxes(depth int, rows []*row) {
 	l := w.Levels[depth]
 	w.level = l
 	var variables []*variable
-	var initial []string
 	for _, r := range rows {
 		for _, phi := range l.phis {
-			r.state, initial = append(r.state, &variable{phi.Type, r.of(phi.From(l.entry))}), append(initial, r.of(phi.From(l.entry)))
+			r.state = append(r.state, &variable{phi.Type, r.of(phi.From(l.entry))})
 		}
 		variables = append(variables, r.state...)
 	}
-	skip, rest := w.fresh(), w.fresh()
+	skip, initial := w.fresh(), valuesOf(variables)
 	last := w.lastBox(depth, rows, skip)
 	w.unless(w.let("icmp sge i64 %s, 0", last), skip)
 	for _, r := range rows {
 		w.lead(r)
 	}
-	led := make([]string, len(variables))
-	for i, v := range variables {
-		led[i] = v.value
-	}
-	header := w.fresh()
+	led, header := valuesOf(variables), w.fresh()
 	if l.after == nil {
 		header = boxHeader
 	}
-	done := w.count(header, w.box.Sides[depth], last, variables, func() { w.fill(depth, rows) })
+	done := w.count(header, w.box.Sides[depth], last, variables, func() { w.fill(depth, rows, variables) })
 	// With their last values worked out afresh, the counters that only make addresses die in the loop.
 	for i, v := range variables {
 		if in := l.inductions[l.phis[i%len(l.phis)]]; in != nil {
 			v.value = w.moved(rows[i/len(l.phis)], in, led[i], done)
 		}
 	}
-	from := w.block
-	w.jump(rest)
-	w.label(skip)
-	w.jump(rest)
-	w.label(rest)
+	w.otherwise(skip, variables, initial, func() {})
+}
+
+func valuesOf(variables []*variable) (values []string) {
+	for _, v := range variables {
+		values = append(values, v.value)
+	}
+	return values
+}
+
+// otherwise writes another path, which begins at a label with the variables at earlier values, and joins this one.
+func (w *writer) otherwise(label string, variables []*variable, earlier []string, path func()) {
+	from, values, join := w.block, valuesOf(variables), w.fresh()
+	w.jump(join)
+	w.label(label)
+	for i, v := range variables {
+		v.value = earlier[i]
+	}
+	path()
+	other := w.block
+	w.jump(join)
+	w.label(join)
 	for i, v := range variables {
 		name := w.fresh()
-		w.say("%s", phiText(name, v.typ, initial[i], skip, v.value, from))
+		w.say("%s", phiText(name, v.typ, values[i], from, v.value, other))
 		v.value = name
 	}
 }
@@ -277,7 +301,7 @@ func (w *writer) lastBox(depth int, rows []*row, skip string) (last string) {
 	}
 	for _, r := range measured {
 		s := w.enter(r)
-		w.copyBlocks(s, l.test, skip)
+		w.copyBlocks(s, l.test, map[*ir.Block]string{l.exit: skip})
 		w.findSteps(r)
 		own := w.let("sub nsw i64 %s, %d", w.trips(r, s), w.box.Lead(r.places)+int64(w.box.Sides[depth]))
 		if last != "" {
@@ -424,26 +448,38 @@ func (w *writer) added(in *induction, value, amount string, exact bool) string {
 	return w.let(format, promise, in.phi.Type, value, amount)
 }
 
-// lead runs the iterations that a row has before the first box.
-func (w *writer) lead(r *row) {
-	l, iterations := w.level, w.box.Lead(r.places)
-	start := w.enter(r)
+// alone runs some iterations of a row, which it is known to have, by itself.
+func (w *writer) alone(r *row, iterations int64) {
 	if iterations == 1 {
 		w.iterate(r, "")
 	} else if iterations > 1 {
 		w.count(w.fresh(), 1, strconv.FormatInt(iterations-1, 10), r.state, func() { w.iterate(r, "") })
 	}
-	// Disambiguation has to see how the counters of the rows stand to each other.
-	for i, phi := range l.phis {
-		if in := l.inductions[phi]; in != nil {
-			r.state[i].value = w.advanced(r, in, start.of(phi), iterations)
+}
+
+// lead runs the iterations that a row has before the first box.
+func (w *writer) lead(r *row) {
+	iterations, start := w.box.Lead(r.places), valuesOf(r.state)
+	w.alone(r, iterations)
+	w.advance(r, start, iterations)
+}
+
+// advance sets a row's inductions from earlier values, so that disambiguation sees how those of the rows stand to each other.
+func (w *writer) advance(r *row, earlier []string, iterations int64) {
+	for i, phi := range w.level.phis {
+		if in := w.level.inductions[phi]; in != nil {
+			r.state[i].value = w.advanced(r, in, earlier[i], iterations)
 		}
 	}
 }
 
-// fill writes one box.
-func (w *writer) fill(depth int, rows []*row) {
+// fill writes one box. If any of its iterations skips the inner loop, they all run in the source's order.
+func (w *writer) fill(depth int, rows []*row, variables []*variable) {
 	l, side := w.level, w.box.Sides[depth]
+	earlier, slow, exits := valuesOf(variables), w.fresh(), map[*ir.Block]string{}
+	for _, b := range l.bypasses {
+		exits[b] = slow
+	}
 	var cells []*row
 	for _, r := range rows {
 		for place := range side {
@@ -453,7 +489,7 @@ func (w *writer) fill(depth int, rows []*row) {
 					cell.names[phi.Name] = w.advanced(r, in, r.state[i].value, int64(place))
 				}
 			}
-			w.copyBlocks(cell.scope, l.before, "")
+			w.copyBlocks(cell.scope, l.before, exits)
 			w.carry(r, cell, false)
 			cells = append(cells, cell)
 		}
@@ -471,16 +507,19 @@ func (w *writer) fill(depth int, rows []*row) {
 					cell.names[phi.Name] = r.state[k].value
 				}
 			}
-			w.copyBlocks(cell.scope, l.after, "")
+			w.copyBlocks(cell.scope, l.after, nil)
 			w.carry(r, cell, true)
 		}
 	}
-	for _, r := range rows {
-		for i, phi := range l.phis {
-			if in := l.inductions[phi]; in != nil {
-				r.state[i].value = w.advanced(r, in, r.state[i].value, int64(side))
+	if l.bypasses != nil {
+		w.otherwise(slow, variables, earlier, func() {
+			for _, r := range rows {
+				w.alone(r, int64(side))
 			}
-		}
+		})
+	}
+	for i, r := range rows {
+		w.advance(r, earlier[i*len(l.phis):], int64(side))
 	}
 }
 

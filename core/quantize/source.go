@@ -111,6 +111,9 @@ func (n *Nest) Source(b Box) string {
 				names[i] = ""
 			}
 		}
+		if l.bypasses != nil {
+			p.say("%s", p.comment(fmt.Sprintf("where %s skips the loop over %s, that step of the loop over %s runs as in the source", names[0], n.Levels[k+1].Counter, l.Counter)))
+		}
 		p.statements = append(p.statements, names)
 	}
 	p.boxes(0, []shownRow{{values: map[string]sum{}}})

@@ -38,15 +38,19 @@ type Subject struct {
 	innermost []*ir.Loop
 }
 
+// Innermost lists a function's loops that lie in another and hold none.
+func Innermost(f *ir.Function) []*ir.Loop {
+	return slices.DeleteFunc(slices.Clone(f.Loops), func(l *ir.Loop) bool {
+		return l.Parent == nil || slices.ContainsFunc(l.Blocks, func(b *ir.Block) bool { return b.Loop != l })
+	})
+}
+
 // Open runs a program once, to count the trips in one function, or in all if that is nil.
 func Open(ctx context.Context, compiled *tracer.Compiled, input native.Input, function *ir.Function) (_ *Subject, err error) {
 	s := &Subject{compiled: compiled, input: input}
 	var functions []*ir.Function
 	for _, f := range schedule.Functions(compiled) {
-		nested := slices.DeleteFunc(slices.Clone(f.Loops), func(l *ir.Loop) bool {
-			return l.Parent == nil || slices.ContainsFunc(l.Blocks, func(b *ir.Block) bool { return b.Loop != l })
-		})
-		if len(nested) > 0 && (function == nil || f == function) {
+		if nested := Innermost(f); len(nested) > 0 && (function == nil || f == function) {
 			functions, s.innermost = append(functions, f), append(s.innermost, nested...)
 		}
 	}
@@ -201,7 +205,7 @@ func (r *Result) InBoxes() float64 {
 func (n *Nest) operations(b Box) (total int) {
 	rows := 1
 	for k, l := range n.Levels {
-		total, rows = total+2*rows*operationsIn(l.loop), rows*b.Sides[k]
+		total, rows = total+3*rows*operationsIn(l.loop), rows*b.Sides[k]
 	}
 	return total + rows*n.Operations()
 }

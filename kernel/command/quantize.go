@@ -128,6 +128,9 @@ func (f *quantizeFlags) fill(ctx context.Context, p *scheduledProgram, q *report
 		if err != nil {
 			return err
 		}
+		if f.function == "" && !f.inline && len(quantize.Innermost(function)) == 0 { // a bundled program's nests may lie outside its kernel
+			function = nil
+		}
 	}
 	p.call.Screen.Progress(p.compiled.Recipe.Name + ": counting the trips of its nests")
 	subject, err := quantize.Open(ctx, p.compiled, p.input, function)

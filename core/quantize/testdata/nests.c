@@ -98,6 +98,18 @@ void eliminate(int n) {
       for (int j = k + 1; j < n; j++) B[i][j] -= factor * B[k][j];
     }
 }
+int jordan(int n, int k) {
+  int done = 0;
+  for (int i = 0; i < n; i++) {
+    if (i == k) {
+      W[i] += 1;
+      continue;
+    }
+    for (int j = 0; j < n; j++) C[i][j] -= V[i] * A[k][j];
+    done = 3 * done % 1000 + i;
+  }
+  return done;
+}
 void printing(int n) {
   for (int i = 0; i < n; i++) {
     for (int j = 0; j < n; j++) C[i][j] += 1;
@@ -118,7 +130,7 @@ void breaking(int n) {
 }
 void skipping(int n) {
   for (int i = 0; i < n; i++)
-    if (V[i] > 0)
+    if ((W[i] += V[i]) > 0)
       for (int j = 0; j < n; j++) A[i][j] += 1;
 }
 void doubling(int n) {
@@ -147,7 +159,7 @@ int main(void) {
     for (int j = 0; j < N; j++) A[i][j] = rand() / (double)RAND_MAX, B[i][j] = rand() / (double)RAND_MAX;
   }
   for (int n = 0; n < N - 2; n += 3) {
-    printf("%a %a %a %d\n", total(n), by_rows(n), last(n), counters_after(n));
+    printf("%a %a %a %d %d\n", total(n), by_rows(n), last(n), counters_after(n), jordan(n, 5));
     figure7(n, N - 1 - n), product(n), flat(*C, n), variable(n, N, B), pointers(n), walking(), strided(n, 1 + n % 2), banded(n);
     sparse(n), siblings(n), substitute(n), eliminate(n), printing(n), aliased(C, C + 1, n);
     for (int i = 0; i < N * N; i++) printf("%a %a %a %a %a\n", A[i / N][i % N], B[i / N][i % N], C[i / N][i % N], V[i % N], W[i % N]);
