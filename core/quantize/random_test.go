@@ -3,6 +3,7 @@ package quantize_test
 // Random nests must verify in every legal box, and a box must be legal only if brute force on the iteration space agrees.
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"math/big"
@@ -28,6 +29,7 @@ import (
 var (
 	nestCount = flag.Int("nests", 36, "how many random nests to try")
 	firstSeed = flag.Uint64("seed", 1, "the seed of the first file of them")
+	only      = flag.String("method", "", "schedule by this method alone")
 )
 
 const perFile, boxesJudged = 12, 6
@@ -195,7 +197,7 @@ func (c *tally) try(t *testing.T, random *rand.Rand) {
 	subject.Trust(trusting(compiled))
 	var results []*schedule.Result
 	for _, f := range functions {
-		o := options(t, pick(random, "list", "percolate", "percolate", "opt", "perfect"), pick(random, "unit", "unit", "cray1"), pick(random, 0, 0, 4))
+		o := options(t, cmp.Or(*only, pick(random, "list", "percolate", "percolate", "opt", "opt", "perfect")), pick(random, "unit", "unit", "cray1"), pick(random, 0, 0, 4))
 		results = append(results, must(subject.Schedule(t.Context(), f, o))(t))
 	}
 	if err := subject.Run(t.Context(), results); err != nil {

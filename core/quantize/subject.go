@@ -26,6 +26,7 @@ const (
 	MaxOperations = 40_000
 	// namesOffered is how many nests an error lists.
 	namesOffered = 8
+	withoutNest  = "for a nest that spans a call, name the caller with --function and add --inline; schedule --unwind unwinds a single loop"
 )
 
 // A Subject is a program, its input, and its innermost loops that lie in others. It must be closed.
@@ -55,9 +56,9 @@ func Open(ctx context.Context, compiled *tracer.Compiled, input native.Input, fu
 		}
 	}
 	if len(functions) == 0 && function != nil {
-		return nil, fmt.Errorf("%s has no loop inside another; --inline brings in those of the functions that it calls, and schedule --unwind unwinds a single loop", function.Name())
+		return nil, fmt.Errorf("%s has no loop inside another; %s", function.Name(), withoutNest)
 	} else if len(functions) == 0 {
-		return nil, fmt.Errorf("no function of %s has a loop inside another; --inline brings in those that a function calls, and schedule --unwind unwinds a single loop", compiled.Recipe.Name)
+		return nil, fmt.Errorf("no function of %s has a loop inside another; %s", compiled.Recipe.Name, withoutNest)
 	}
 	if s.plain, err = schedule.Open(ctx, compiled, input, functions...); err != nil {
 		return nil, err
