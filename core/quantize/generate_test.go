@@ -279,7 +279,7 @@ func (n *nest) accesses(size int) (all []access) {
 					}
 				}
 			}
-			if run(l.before, 0); len(values) < len(n.loops) && !(l.skips && (value+size)%5 == 0) {
+			if run(l.before, 0); len(values) < len(n.loops) && (!l.skips || (value+size)%5 != 0) {
 				walk(values, iterations)
 			}
 			run(l.after, 2)
