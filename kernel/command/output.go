@@ -145,8 +145,26 @@ func (c *Call) Create(name string) (io.Writer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot write %s: %w", name, err)
 	}
-	c.afterwards, c.cleanUps = append(c.afterwards, file.CloseAtomicallyReplace), append(c.cleanUps, func() { _ = file.Cleanup() })
+	finish := func() error {
+		if err := checkRoom(file.File); err != nil {
+			return fmt.Errorf("cannot write %s: %w", name, err)
+		}
+		return file.CloseAtomicallyReplace()
+	}
+	c.afterwards, c.cleanUps = append(c.afterwards, finish), append(c.cleanUps, func() { _ = file.Cleanup() })
 	return file.File, nil
+}
+
+// checkRoom fails if a file can grow no more. The user's program may have been its writer, and few notice a full disk.
+func checkRoom(file *os.File) error {
+	info, err := file.Stat()
+	if err == nil {
+		_, err = file.WriteAt([]byte{0}, info.Size())
+	}
+	if err != nil {
+		return err
+	}
+	return file.Truncate(info.Size())
 }
 
 func (c *Call) writeJSON(w io.Writer, result *Result) error {

@@ -45,10 +45,18 @@ func Shell(line []string) int {
 		screen.Warn("interrupted")
 		return interruptedStatus
 	case err != nil:
-		screen.Warn(err.Error())
+		screen.Warn(explainFullDisk(err.Error()))
 		return 1
 	}
 	return 0
+}
+
+// explainFullDisk goes by the text, since it is often the linker's.
+func explainFullDisk(message string) string {
+	if strings.Contains(strings.ToLower(message), syscall.ENOSPC.Error()) && !strings.Contains(message, "TMPDIR") {
+		return message + "\nA disk is full. Make room on it; if it is that of " + os.TempDir() + ", TMPDIR can name another folder."
+	}
+	return message
 }
 
 type terminal struct {
