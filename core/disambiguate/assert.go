@@ -133,8 +133,10 @@ func (as *Assertions) add(p *Program, m marker, loops []placed) error {
 	return nil
 }
 
-func accessesIn(loop *ir.Loop) (accesses []*ir.Value) {
-	for _, b := range loop.Blocks {
+func accessesIn(loop *ir.Loop) []*ir.Value { return accessesOf(loop.Blocks) }
+
+func accessesOf(blocks []*ir.Block) (accesses []*ir.Value) {
+	for _, b := range blocks {
 		for _, v := range b.Instrs {
 			if isAccess(v) {
 				accesses = append(accesses, v)

@@ -5,6 +5,7 @@ package disambiguate
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math/bits"
 	"slices"
 
@@ -174,4 +175,21 @@ func (o *Observation) Rate(a, b *ir.Value, within int) float64 {
 		count += runs
 	}
 	return float64(count) / float64(o.Runs(b))
+}
+
+// Refutation describes a pair that met in a run though the rules of the language keep its objects apart, or gives "".
+func (an *Analysis) Refutation(o *Observation) string {
+	accesses := accessesOf(an.function.Reachable)
+	for _, b := range accesses {
+		for _, a := range accesses {
+			if o.Met(a, b) == nil {
+				continue
+			}
+			x, y := an.placeOf(a), an.placeOf(b)
+			if why := an.apart(x, y); why != unproved {
+				return fmt.Sprintf("%s on line %d and %s on line %d met in the run, though %s", an.Text(a), a.Location().Line, an.Text(b), b.Location().Line, an.whyApart(x, y, why))
+			}
+		}
+	}
+	return ""
 }

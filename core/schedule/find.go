@@ -33,13 +33,18 @@ func placeOf(f *ir.Function) string {
 	return fmt.Sprintf("%s:%d", filepath.Base(f.Subprogram.File()), f.Subprogram.Int("line"))
 }
 
-// Find gives the one function with a name, a linker's symbol, or a place such as a.c:12.
+// IsCalled reports whether a function has a name, a linker's symbol, or a place such as a.c:12.
+func IsCalled(f *ir.Function, name string) bool {
+	return f.Name() == name || f.Symbol == name || placeOf(f) == name || strings.HasSuffix(f.Name(), "::"+name) || f.IsFortran() && strings.EqualFold(f.Name(), name)
+}
+
+// Find gives the one function that IsCalled so.
 func Find(compiled *tracer.Compiled, name string) (*ir.Function, error) {
 	var found []*ir.Function
 	var known, places, symbols []string
 	for _, f := range Functions(compiled) {
 		known = append(known, f.Name())
-		if f.Name() == name || f.Symbol == name || placeOf(f) == name || strings.HasSuffix(f.Name(), "::"+name) || f.IsFortran() && strings.EqualFold(f.Name(), name) {
+		if IsCalled(f, name) {
 			found, places, symbols = append(found, f), append(places, placeOf(f)), append(symbols, f.Symbol)
 		}
 	}
@@ -48,7 +53,7 @@ func Find(compiled *tracer.Compiled, name string) (*ir.Function, error) {
 	}
 	switch {
 	case len(found) == 0:
-		return nil, fmt.Errorf("%s has no function %q%s", compiled.Recipe.Name, name, spell.Hint(name, known))
+		return nil, fmt.Errorf("%s has no function %q%s", compiled.Recipe.Name, name, spell.Hint(name, slices.Compact(slices.Sorted(slices.Values(known)))))
 	case len(found) == 1:
 		return found[0], nil
 	case len(slices.Compact(slices.Sorted(slices.Values(places)))) < len(places): // instances of a template

@@ -1,15 +1,18 @@
 package schedule
 
-// This file chooses the pairs of accesses that get a run-time test.
+// This file uses a traced run: to choose the pairs of accesses that get a run-time test, and to find a promise that was broken.
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/headroom/headroom/core/disambiguate"
 	"github.com/headroom/headroom/core/ir"
 	"github.com/headroom/headroom/core/tracer"
+	"github.com/headroom/headroom/core/vliw/native"
 )
 
 // rareShare is the most of an access's runs that may meet a store for a test to be worth making.
@@ -33,10 +36,28 @@ func (s *Subject) tested(ctx context.Context, f *ir.Function, o Options, failure
 		if s.assertions.Covers(store, later) {
 			return true
 		}
-		if s.observed == nil && *failure == nil {
-			input := s.builder.Input()
-			s.observed, *failure = disambiguate.Observe(ctx, s.compiled, tracer.Run{Args: input.Args, Stdin: input.Stdin}, slices.Collect(maps.Keys(s.functions))...)
+		if *failure == nil {
+			*failure = s.observe(ctx)
 		}
 		return *failure == nil && s.observed.Rate(store, later, within) <= rareShare
 	}
+}
+
+func (s *Subject) observe(ctx context.Context) (err error) {
+	if input := s.builder.Input(); s.observed == nil {
+		s.observed, err = disambiguate.Observe(ctx, s.compiled, tracer.Run{Args: input.Args, Stdin: input.Stdin}, slices.Collect(maps.Keys(s.functions))...)
+	}
+	return err
+}
+
+// Blame gives a better error than Run's if a result went wrong because the program breaks a rule of its language.
+func (s *Subject) Blame(ctx context.Context, r *Result, err error) error {
+	difference, differs := errors.AsType[*native.Difference](err)
+	if !differs || r.Options.Disambiguation == None || s.observe(ctx) != nil {
+		return err
+	}
+	if refutation := r.function.analysis.Refutation(s.observed); refutation != "" {
+		return fmt.Errorf("%s, so once it is scheduled %s; mend the program, or use --disambiguation none", refutation, difference.What)
+	}
+	return err
 }

@@ -60,14 +60,10 @@ func Open(ctx context.Context, compiled *tracer.Compiled, input native.Input, fu
 	if !compiled.HasMain() {
 		return s, nil
 	}
-	if s.builder, err = native.NewBuilder(ctx, compiled, input); err != nil {
+	if s.builder, err = native.NewBuilder(compiled, input); err != nil {
 		return nil, err
 	}
-	program, err := s.builder.Build(ctx, graphs)
-	var run *native.Run
-	if err == nil {
-		run, err = program.Count(ctx, 0)
-	}
+	run, err := count(ctx, s.builder, graphs)
 	if err != nil {
 		s.Close()
 		return nil, err
@@ -76,6 +72,14 @@ func Open(ctx context.Context, compiled *tracer.Compiled, input native.Input, fu
 		f.learn(run)
 	}
 	return s, nil
+}
+
+func count(ctx context.Context, builder *native.Builder, graphs []*vliw.Graph) (*native.Run, error) {
+	program, err := builder.Build(ctx, graphs)
+	if err != nil {
+		return nil, err
+	}
+	return program.Count(ctx, 0)
 }
 
 // Close removes the subject's files.

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/headroom/headroom/core/analysis"
 	"github.com/headroom/headroom/core/disambiguate"
 	"github.com/headroom/headroom/core/ir"
+	"github.com/headroom/headroom/core/schedule"
 	"github.com/headroom/headroom/core/spell"
 	"github.com/headroom/headroom/core/trace"
 	"github.com/headroom/headroom/core/tracer"
@@ -51,8 +51,12 @@ func setUpDisambiguate(flags *pflag.FlagSet) Action {
 	flags.StringSliceVar(&f.functions, "function", nil, "look only at these `FUNCTIONS`")
 	flags.StringSliceVar(&f.loops, "loop", nil, "look only at these `LOOPS`")
 	flags.BoolVar(&f.static, "static", false, "give the proofs alone, and do not run the program")
-	flags.BoolVar(&f.typed, "strict-aliasing", false, "trust the rule of C and C++ that objects of different types do not overlap")
+	declareStrictAliasing(flags, &f.typed)
 	return f.run
+}
+
+func declareStrictAliasing(flags *pflag.FlagSet, typed *bool) {
+	flags.BoolVar(typed, "strict-aliasing", false, "trust the rule of C and C++ that objects of different types do not overlap")
 }
 
 func (f *disambiguateFlags) run(ctx context.Context, call *Call) (*Result, error) {
@@ -114,9 +118,7 @@ func (f *disambiguateFlags) choose(compiled *tracer.Compiled, traced *disambigua
 				continue
 			}
 			name := traced.Program.Functions[id].Name
-			means := func(given string) bool {
-				return given == name || given == function.Symbol || strings.HasSuffix(name, "::"+given) || function.IsFortran() && strings.EqualFold(given, name)
-			}
+			means := func(given string) bool { return given == name || schedule.IsCalled(function, given) }
 			known, unused = append(known, name), slices.DeleteFunc(unused, means)
 			for _, loop := range function.Loops {
 				if (len(f.functions) == 0 || slices.ContainsFunc(f.functions, means)) && (len(ids) == 0 || slices.Contains(ids, traced.Loops[loop])) {

@@ -39,7 +39,7 @@ type quantizeFlags struct {
 	*scheduleFlags
 	loop, box, slant string
 	budget           int
-	force, typed     bool
+	force            bool
 	sides            []int
 	slants           []quantize.Slant
 }
@@ -52,9 +52,8 @@ func setUpQuantize(flags *pflag.FlagSet) Action {
 	flags.StringVar(&f.slant, "slant", "", "slant the box by this `FRACTION`, such as 1/2, or by the "+leastSlant+" that is legal (default 0 with --box, and else "+leastSlant+")")
 	flags.IntVar(&f.budget, "budget", 0, fmt.Sprintf("put at most `N` iterations in the box (default %d, or fewer of a large body)", quantize.DefaultBudget))
 	flags.BoolVar(&f.force, "force", false, "run an illegal --box all the same, to see what it does")
-	flags.BoolVar(&f.typed, "strict-aliasing", false, "trust the rule of C and C++ that objects of different types do not overlap")
 	all.Lookup("function").Usage = "look for the nest in this `FUNCTION`"
-	for _, name := range append([]string{"function", "method", "machine", "procs", "disambiguation", "tests", "guidance", "growth", "inline", "show"}, tracingFlags...) {
+	for _, name := range append([]string{"function", "method", "machine", "procs", "disambiguation", "strict-aliasing", "tests", "guidance", "growth", "inline", "show"}, tracingFlags...) {
 		flags.AddFlag(all.Lookup(name))
 	}
 	return func(ctx context.Context, call *Call) (*Result, error) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/headroom/headroom/core/disambiguate"
 	"github.com/headroom/headroom/core/ir"
 	"github.com/headroom/headroom/core/percolate"
 	"github.com/headroom/headroom/core/schedule"
@@ -83,6 +84,11 @@ func (f *scheduleFlags) run(ctx context.Context, call *Call) (*Result, error) {
 		return nil, err
 	}
 	defer subject.Close()
+	if f.typed {
+		whole := disambiguate.NewProgram(p.compiled)
+		whole.StrictAliasing = true
+		subject.Trust(whole)
+	}
 	call.Screen.Progress(function.Name() + ": scheduling")
 	if s.Before, err = subject.Sequential(function, f.Options); err != nil {
 		return nil, err
@@ -92,7 +98,7 @@ func (f *scheduleFlags) run(ctx context.Context, call *Call) (*Result, error) {
 	}
 	call.Screen.Progress(function.Name() + ": running the scheduled code")
 	if err := subject.Run(ctx, []*schedule.Result{s.Result}); err != nil {
-		return nil, err
+		return nil, subject.Blame(ctx, s.Result, err)
 	}
 	if f.pipelining.versus {
 		if err := subject.Versus(ctx, s.Result); err != nil {

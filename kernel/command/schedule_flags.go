@@ -28,7 +28,7 @@ type scheduleFlags struct {
 	schedule.Options
 	function, machine string
 	patience          time.Duration
-	inline            bool
+	inline, typed     bool
 	show              reports.ScheduleParts
 	apply             []string
 	steps             []percolate.Step
@@ -49,6 +49,7 @@ func declareScheduleFlags(flags *pflag.FlagSet) *scheduleFlags {
 	flags.IntVar(&f.Procs, "procs", 0, "issue at most `N` operations in a cycle (default unlimited)")
 	flags.IntVar(&f.Unwind, "unwind", 1, "make each innermost loop `N` iterations long")
 	named(flags, &f.Disambiguation, "disambiguation", schedule.Static, schedule.Disambiguations, "how loads and stores are told apart")
+	declareStrictAliasing(flags, &f.typed)
 	named(flags, &f.Tests, "tests", schedule.Rare, schedule.TestChoices, "which pairs get a run-time test")
 	named(flags, &f.Guidance, "guidance", schedule.RuleNames()[0], schedule.RuleNames(), "which paths operations move along")
 	flags.IntVar(&f.Growth, "growth", schedule.DefaultGrowth, "let the code grow to `N` times its unwound size")
@@ -89,6 +90,8 @@ func (f *scheduleFlags) refuseIdle(flags *pflag.FlagSet) error {
 		return err
 	}
 	switch runtime := f.Disambiguation == schedule.Runtime; {
+	case f.typed && f.Disambiguation == schedule.None:
+		return errors.New("--strict-aliasing means nothing with --disambiguation none; leave one of them out")
 	case len(f.apply) > 0 && runtime:
 		return errors.New("--apply adds no run-time tests; choose --disambiguation static or none")
 	case len(f.apply) > 0:

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -32,30 +33,27 @@ type Builder struct {
 	folder   string
 	plain    map[*ir.Module]string
 	built    int
+	// epoch is when every run believes that it begins.
+	epoch time.Time
 }
 
 // Input is what a program runs on.
 type Input struct {
 	Args []string
-	// Stdin names the file that it reads.
+	// Stdin names the file that it reads, once in each run.
 	Stdin string
 }
 
 // NewBuilder prepares to run a program, as often as needed, on one input.
-func NewBuilder(ctx context.Context, compiled *tracer.Compiled, input Input) (*Builder, error) {
+func NewBuilder(compiled *tracer.Compiled, input Input) (*Builder, error) {
 	folder, err := janitor.Folder()
 	if err != nil {
 		return nil, err
 	}
-	b := &Builder{compiled: compiled, input: input, folder: folder, plain: map[*ir.Module]string{}}
-	if err := b.keepInput(ctx); err != nil {
-		b.Close()
-		return nil, fmt.Errorf("--stdin: %w", err)
-	}
-	return b, nil
+	return &Builder{compiled: compiled, input: input, folder: folder, plain: map[*ir.Module]string{}, epoch: time.Now()}, nil
 }
 
-// Input gives the input in a form that can be read again, until Close.
+// Input gives what the programs run on.
 func (b *Builder) Input() Input { return b.input }
 
 // Close removes the programs.

@@ -16,12 +16,11 @@ import (
 
 	"github.com/headroom/headroom/core/printed"
 	"github.com/headroom/headroom/core/toolchain"
-	"github.com/headroom/headroom/core/tracer"
 	"github.com/headroom/headroom/core/vliw"
 )
 
 const (
-	headerWords = 4
+	headerWords = 5
 	// outputDelay is how long a process that outlives the program may hold its output open.
 	outputDelay = 100 * time.Millisecond
 )
@@ -50,33 +49,12 @@ func (r *Run) Cycles(g *vliw.Graph) (cycles uint64) {
 	return cycles
 }
 
-// keepInput copies a pipe, which could be read only once.
-func (b *Builder) keepInput(ctx context.Context) error {
-	if b.input.Stdin == "" {
-		return nil
-	}
-	if info, err := os.Stat(b.input.Stdin); err != nil || info.Mode().IsRegular() {
-		return err
-	}
-	input, err := tracer.OpenInput(ctx, b.input.Stdin)
-	if err != nil {
-		return err
-	}
-	defer input.Close()
-	content, err := io.ReadAll(io.LimitReader(input, printed.MaxBytes+1))
-	if len(content) > printed.MaxBytes {
-		return fmt.Errorf("more than %d MiB must come from a file", printed.MaxBytes>>20)
-	}
-	b.input.Stdin = filepath.Join(b.folder, "stdin")
-	return errors.Join(err, os.WriteFile(b.input.Stdin, content, 0o600))
-}
-
 // Count runs a version, and verifies nothing.
 func (p *Program) Count(ctx context.Context, index int) (*Run, error) { return p.run(ctx, 1+index, 0) }
 
 func (p *Program) run(ctx context.Context, index int, disturb time.Duration) (*Run, error) {
 	words := make([]uint64, headerWords+3*len(p.sites)+p.counters)
-	copy(words, []uint64{uint64(index), uint64(disturb.Milliseconds()), uint64(len(p.sites)), uint64(8 * len(words))})
+	copy(words, []uint64{uint64(index), uint64(disturb.Milliseconds()), uint64(len(p.sites)), uint64(8 * len(words)), uint64(p.builder.epoch.Unix())})
 	results, err := os.CreateTemp(filepath.Dir(p.path), "")
 	if err != nil {
 		return nil, err

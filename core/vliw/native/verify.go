@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/headroom/headroom/core/ir"
 	"github.com/headroom/headroom/core/printed"
 )
 
@@ -19,6 +20,9 @@ const patience, patienceFactor = 20 * time.Second, 2000
 // disturbances are tried in turn, and only after a difference, to find what varies in the untouched program too.
 // The second one lasts until a clock of whole seconds has moved.
 var disturbances = []time.Duration{30 * time.Millisecond, 1100 * time.Millisecond}
+
+// fewVarying values, such as the readings of a clock, may be left out even if nothing else is stored.
+const fewVarying = 16
 
 // A Difference is a way in which scheduled code did not do what the untouched code does.
 type Difference struct{ What string }
@@ -66,10 +70,14 @@ func (p *Program) Verify(ctx context.Context, index int) (*Verified, error) {
 	for {
 		verified, what := p.compare(got)
 		switch {
+		case p.variesTooMuch():
+			return nil, errors.New("the untouched program computes other values from run to run, so nothing can be verified; fix its seeds")
 		case what == "":
 			return verified, nil
 		case b.Erratic:
 			return nil, errors.New("the untouched program prints another number of lines, or ends in another way, from run to run, so nothing can be verified; fix its seeds")
+		case b.disturbed == len(disturbances) && b.trapped():
+			return nil, fmt.Errorf("the untouched program %s, and scheduled code may trap at another point or not at all, so nothing can be verified; mend the program first", b.Failure)
 		case b.disturbed == len(disturbances):
 			return nil, &Difference{what}
 		}
@@ -90,6 +98,28 @@ func (b *baseline) learn(again *Run) {
 			b.sumVaries[site][i] = b.sumVaries[site][i] || s[i] != b.sums[site][i]
 		}
 	}
+}
+
+func (r *Run) trapped() bool {
+	return strings.Contains(r.Failure, "SIGSEGV") || strings.Contains(r.Failure, "SIGBUS") || strings.Contains(r.Failure, "SIGFPE")
+}
+
+// variesTooMuch holds if untouched runs take other paths, whose cycles do not compare, or differ in most of
+// what they store. Pointers do not count, since some systems move the stack and the heap in every run.
+func (p *Program) variesTooMuch() bool {
+	var steady, varying uint64
+	for site, varies := range p.baseline.sumVaries {
+		switch stores := p.baseline.sums[site][0]; {
+		case varies[0]:
+			return true
+		case ir.IsPointer(p.sites[site].OperandTypes[0]):
+		case varies[1]:
+			varying += stores
+		default:
+			steady += stores
+		}
+	}
+	return varying > steady+fewVarying
 }
 
 // compare says what differs, if anything does.
@@ -116,9 +146,6 @@ func ending(r *Run) string {
 // compareValues goes by the total over all sites, since unify makes one store of several.
 func (p *Program) compareValues(v *Verified) string {
 	b := p.baseline
-	if strings.Contains(b.Failure, "SIGSEGV") || strings.Contains(b.Failure, "SIGBUS") || strings.Contains(b.Failure, "SIGFPE") {
-		return "" // which stores come before a trap is not defined
-	}
 	var excess sums
 	suspect := -1
 	for site, s := range v.sums {
@@ -140,5 +167,5 @@ func (p *Program) compareValues(v *Verified) string {
 		return ""
 	}
 	source := p.sites[suspect]
-	return fmt.Sprintf("line %d, in %s, stores or returns other values", source.Location().Line, source.Block.Function.Symbol)
+	return fmt.Sprintf("line %d, in %s, stores or returns other values", source.Location().Line, source.Block.Function.Name())
 }

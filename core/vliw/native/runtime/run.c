@@ -1,5 +1,5 @@
 // The runtime of a program that holds scheduled code: it picks the version to
-// run, guards speculated loads, and sums what is stored. Go defines the macros.
+// run, guards speculated loads, sums what is stored, and sets the clocks. Go defines the macros.
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <setjmp.h>
@@ -9,11 +9,12 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <time.h>
 #include <unistd.h>
 
 // The file of results begins with these words, then three for each site, then the counters.
-struct header { uint64_t version, disturb_ms, sites, bytes; };
+struct header { uint64_t version, disturb_ms, sites, bytes, epoch; };
 
 uint64_t *headroom_counters;
 int32_t headroom_version;
@@ -23,7 +24,9 @@ char headroom_nowhere[MAX_ACCESS];
 static const char zeros[MAX_ACCESS];
 static uint64_t *sums;
 static uint64_t disturb_ms;
-static int disturbed;
+static int stored_since_time;
+static time_t epoch;
+static struct timespec began;
 static _Thread_local sigjmp_buf *volatile probing;
 
 // The program's own handlers for SIGSEGV and SIGBUS are kept here, and get the faults that are not probes.
@@ -88,15 +91,68 @@ static uint64_t mix(uint64_t x) {
   return x ^ x >> 29;
 }
 
-// A disturbed run is slower and has other rubbish on its stack, which shows
-// the values and lines that depend on the clock or on uninitialized memory.
-__attribute__((noinline)) static void disturb(void) {
+static int real_clock(clockid_t which, struct timespec *now) {
+  static int (*real)(clockid_t, struct timespec *);
+  if (!real) real = dlsym(RTLD_NEXT, "clock_gettime");
+  return real(which, now);
+}
+
+// In a disturbed run the clocks jump at each reading, which shows every line and value that holds a timing.
+__attribute__((weak)) int clock_gettime(clockid_t which, struct timespec *now) {
+  static uint64_t readings;
+  if (real_clock(which, now)) return -1;
+  uint64_t nanoseconds = now->tv_nsec + __atomic_add_fetch(&readings, 1, __ATOMIC_RELAXED) * disturb_ms * 1000000;
+  *now = (struct timespec){now->tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
+  return 0;
+}
+
+static struct timeval microseconds(clockid_t which) {
+  struct timespec now;
+  clock_gettime(which, &now);
+  return (struct timeval){now.tv_sec, now.tv_nsec / 1000};
+}
+
+__attribute__((weak)) int gettimeofday(struct timeval *restrict now, void *restrict zone) {
+  *now = microseconds(CLOCK_REALTIME);
+  if (zone) memset(zone, 0, sizeof(struct timezone));
+  return 0;
+}
+
+__attribute__((weak)) clock_t clock(void) {
+  struct timeval used = microseconds(CLOCK_PROCESS_CPUTIME_ID);
+  return used.tv_sec * CLOCKS_PER_SEC + used.tv_usec;
+}
+
+// All runs begin in the same second, so srand(time(0)) gives each the same seed. This clock jumps only once the function has run.
+__attribute__((weak)) time_t time(time_t *into) {
+  static uint64_t jumps;
+  struct timespec now;
+  real_clock(CLOCK_MONOTONIC, &now);
+  jumps += stored_since_time;
+  stored_since_time = 0;
+  time_t seconds = epoch + now.tv_sec - began.tv_sec - (now.tv_nsec < began.tv_nsec) + jumps * disturb_ms / 1000;
+  if (into) *into = seconds;
+  return seconds;
+}
+
+static int64_t used_nanoseconds(void) {
+  struct timespec used;
+  real_clock(CLOCK_PROCESS_CPUTIME_ID, &used);
+  return used.tv_sec * INT64_C(1000000000) + used.tv_nsec;
+}
+
+// A disturbed run also has other rubbish on its stack, which shows what depends on
+// uninitialized memory. It really is slower at first, for the sake of any other clock.
+__attribute__((noinline)) static void disturb(uint64_t stores) {
+  static int delayed;
+  stored_since_time = 1;
+  if (stores > 4096 && stores % 256) return;
   volatile uint64_t rubbish[512];
   for (int i = 0; i < 512; i++) rubbish[i] = mix(i + 1);
-  if (!disturb_ms) return;
-  for (clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 40;) continue;
+  if (delayed) return;
+  delayed = 1;
+  for (int64_t end = used_nanoseconds() + 25000000; used_nanoseconds() < end;) continue;
   nanosleep(&(struct timespec){disturb_ms / 1000, disturb_ms % 1000 * 1000000}, NULL);
-  disturb_ms = 0;
 }
 
 // headroom_note adds a value to sums that do not depend on the order of stores.
@@ -109,7 +165,7 @@ void headroom_note(uint32_t site, const char *address, uint64_t size) {
     if (THREADED) __atomic_fetch_add(&sums[3 * site + i], parts[i], __ATOMIC_RELAXED);
     else sums[3 * site + i] += parts[i];
   }
-  if (disturbed) disturb();
+  if (disturb_ms) disturb(sums[3 * site]);
 }
 
 // Scheduled code has larger frames than the original, and room for a larger stack is set aside when a program starts.
@@ -133,7 +189,8 @@ __attribute__((constructor(101))) static void start(int argc, char **argv) {
   headroom_counters = sums + 3 * h.sites;
   headroom_version = h.version;
   disturb_ms = h.disturb_ms;
-  disturbed = disturb_ms > 0;
+  epoch = h.epoch;
+  real_clock(CLOCK_MONOTONIC, &began);
   struct sigaction action = {.sa_sigaction = fault, .sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK};
   really_handle(SIGSEGV, &action, NULL);
   really_handle(SIGBUS, &action, NULL);
