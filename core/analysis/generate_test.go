@@ -40,6 +40,7 @@ type generator struct {
 	counters []string
 	// reversible leaves out break, and lets any one loop run backwards.
 	reversible bool
+	inLongLoop bool
 }
 
 func randomProgram(seed uint64, reversible bool) string {
@@ -55,9 +56,14 @@ func (g *generator) pick(choices ...string) string { return choices[g.IntN(len(c
 
 func (g *generator) loop() {
 	nested := len(g.counters) < 2 && g.IntN(2) == 0
-	trips, counter := 40+g.IntN(60), fmt.Sprint("i", len(g.counters))
-	if nested {
-		trips = 1 + g.IntN(5)
+	trips, counter := 60+g.IntN(40), fmt.Sprint("i", len(g.counters))
+	// A nest has one long loop, at any level, and its others are short.
+	wasLong := g.inLongLoop
+	defer func() { g.inLongLoop = wasLong }()
+	if wasLong || nested && g.IntN(2) == 0 {
+		trips = 1 + g.IntN(4)
+	} else {
+		g.inLongLoop = true
 	}
 	if g.reversible {
 		fmt.Fprintf(g, "for (int k%[1]s = 0; k%[1]s < %[2]d; k%[1]s++) { int %[1]s = AT(k%[1]s, %[2]d);\n", counter, trips)
@@ -78,7 +84,7 @@ func (g *generator) loop() {
 
 func (g *generator) index() string {
 	i, outer := g.counters[len(g.counters)-1], g.pick(g.counters...)
-	return g.pick(i, i, i, i, i, i+" + 1", i+" + 2", "2 * "+i, "2 * "+i+" + 1", "600 - "+i, i+" + 100 * ("+outer+" % 5)", outer, "7", "a["+i+"] % 600")
+	return g.pick(i, i, i, i, i, i+" + 1", i+" + 2", "2 * "+i, "2 * "+i+" + 1", "600 - "+i, i+" + 100 * ("+outer+" % 5)", outer, outer, outer+" + "+i, "4 * "+outer+" + "+i, "7", "a["+i+"] % 600")
 }
 
 func (g *generator) element() string {

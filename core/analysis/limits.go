@@ -58,6 +58,16 @@ func (g *guard) stop(reason string, atOnce bool) {
 	g.halt()
 }
 
+// admitsAll lets a sink go on to so many events, if it may.
+func (g *guard) admitsAll(events uint64) bool {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	if events <= g.allowed {
+		g.furthest = max(g.furthest, events)
+	}
+	return events <= g.allowed
+}
+
 // admit says how many more events a sink may have, of those that it is offered.
 func (g *guard) admit(seen, offered uint64) uint64 {
 	g.mutex.Lock()
@@ -126,9 +136,10 @@ func (s *Subject) play(ctx context.Context, sinks []trace.Sink) (err error) {
 // A guardedSink passes on the events that its guard admits.
 type guardedSink struct {
 	trace.Sink
-	guard *guard
-	seen  uint64
-	gauge *depthGauge // nil without a limit on depth
+	guard    *guard
+	seen     uint64
+	unpacker trace.Unpacker
+	gauge    *depthGauge // nil without a limit on depth
 }
 
 func newGuarded(p *trace.Program, sink trace.Sink, g *guard, limits Limits) *guardedSink {
@@ -141,6 +152,15 @@ func newGuarded(p *trace.Program, sink trace.Sink, g *guard, limits Limits) *gua
 		s.gauge = newDepthGauge(p, limits.Depth)
 	}
 	return s
+}
+
+// ConsumePacked implements trace.PackedSink.
+func (s *guardedSink) ConsumePacked(events trace.Packed) error {
+	if s.gauge != nil || !s.guard.admitsAll(s.seen+events.Len()) {
+		return s.unpacker.Unpack(events, s.Consume)
+	}
+	s.seen += events.Len()
+	return s.unpacker.Feed(s.Sink, events)
 }
 
 // Consume implements trace.Sink.

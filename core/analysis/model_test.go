@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"testing"
 
 	"github.com/headroom/headroom/core/analysis"
+	"github.com/headroom/headroom/core/census"
 	"github.com/headroom/headroom/core/depend"
 	"github.com/headroom/headroom/core/sim"
 	"github.com/headroom/headroom/core/toolchain"
@@ -101,6 +103,55 @@ func checkProfile(t *testing.T, subject *analysis.Subject, model trace.Model) {
 	}
 	for key := range missing {
 		t.Errorf("%s should carry %+v", subject.Program.Loops[key.loop].Name, key)
+	}
+}
+
+// stepped hides that a sink takes packed events, and gives it too few at a time for a Repeat.
+type stepped struct{ trace.Sink }
+
+func (s stepped) Consume(events []trace.Event) error {
+	for few := range slices.Chunk(events, trace.MinRepeats-1) {
+		if err := s.Sink.Consume(few); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// everything lists all that a profile holds, as text.
+func everything(t *testing.T, p *analysis.Profile) []string {
+	lines := []string{fmt.Sprint(p.Doacross.Loops, p.Census.Accesses), string(must(json.Marshal(p.Census.Tree))(t))}
+	for _, loop := range p.Loops() {
+		counts := &p.Census.Loops[loop.ID]
+		lines = append(lines, string(must(json.Marshal([]any{loop, counts.Trips.Summarize(), counts.Costs.Summarize()}))(t)))
+	}
+	return lines
+}
+
+// Brute force knows nothing of each loop's own time, its needs or its histograms. Plain steps do.
+func TestFastPathsAgreeWithPlainSteps(t *testing.T) {
+	sources := map[string][]string{"nests": {string(must(os.ReadFile("testdata/nests.c"))(t))}, "tour": {bundledSource("tour")}, "flow": {bundledSource("flow"), "40"}}
+	for seed := range *seeds {
+		sources[fmt.Sprint("seed", seed)] = []string{randomProgram(seed, false)}
+	}
+	for name, source := range sources {
+		t.Run(name, func(t *testing.T) {
+			subject := tracertest.Subject(t, source[0], source[1:]...)
+			got := everything(t, must(subject.Profile(t.Context(), trace.Exact))(t))
+			t.Setenv(trace.InterpretVariable, "1")
+			p, m := subject.Program, subject.Machine
+			counts, profiler, clock := census.New(p, m), must(depend.New(p, trace.Exact))(t), must(sim.New(p, sim.Scenario{Machine: m, Strategy: sim.Doacross}, nil))(t)
+			defer profiler.Close()
+			defer clock.Close()
+			if err := subject.Pass(t.Context(), stepped{counts}, stepped{profiler}, stepped{clock}); err != nil {
+				t.Fatal(err)
+			}
+			for i, want := range everything(t, &analysis.Profile{Program: p, Census: counts, Findings: profiler.Findings(counts), Doacross: clock.Result()}) {
+				if got[i] != want {
+					t.Errorf("got  %s\nwant %s", got[i], want)
+				}
+			}
+		})
 	}
 }
 

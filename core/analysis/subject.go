@@ -96,7 +96,11 @@ type progress struct {
 }
 
 func (p *progress) Consume(events []trace.Event) error {
-	p.events += uint64(len(events))
+	return p.ConsumePacked(trace.Packed{Events: events})
+}
+
+func (p *progress) ConsumePacked(events trace.Packed) error {
+	p.events += events.Len()
 	p.subject.Progress(p.subject.passes, p.events)
 	return nil
 }

@@ -57,6 +57,8 @@ type Census struct {
 	open     []invocation // the first stands for the whole run
 	covered  []bool       // by block
 	contexts int
+	// weight is how many iterations of a Repeat the steps stand for, and else 1.
+	weight uint64
 
 	keys    map[placeKey]uint64
 	entered map[uint64]*place // by reachedBy
@@ -100,7 +102,7 @@ type place struct {
 
 // New returns an empty census.
 func New(p *trace.Program, m *machine.Machine) *Census {
-	c := &Census{program: p, machine: m, Loops: make([]Loop, len(p.Loops)), Tree: &Context{}, covered: make([]bool, len(p.Blocks))}
+	c := &Census{program: p, machine: m, Loops: make([]Loop, len(p.Loops)), Tree: &Context{}, weight: 1, covered: make([]bool, len(p.Blocks))}
 	c.code = trace.NewCode(p, m, c.adapt)
 	c.part = trace.Part{Code: &c.code, Step: c.step, Repeat: c.repeat, Templates: c.templates}
 	c.engine = trace.NewEngine(&c.part)
@@ -120,7 +122,7 @@ func (c *Census) adapt(step trace.Step, in *trace.Instruction) bool {
 	switch step.Kind {
 	case trace.Read, trace.Write, trace.Release:
 		in.Plain, in.Tag = true, 1
-	case trace.Iter:
+	case trace.Iter, trace.Loop, trace.End:
 		in.Plain = true
 	case trace.Cover:
 		c.covered[step.A] = true // an op is translated when it first occurs
@@ -133,8 +135,11 @@ func (c *Census) adapt(step trace.Step, in *trace.Instruction) bool {
 
 // Consume implements trace.Sink.
 func (c *Census) Consume(events []trace.Event) error {
-	return c.engine.Run(events)
+	return c.ConsumePacked(trace.Packed{Events: events})
 }
+
+// ConsumePacked implements trace.PackedSink.
+func (c *Census) ConsumePacked(events trace.Packed) error { return c.engine.Run(events) }
 
 func (c *Census) repeat(r *trace.Repeat) bool {
 	if !c.nest.InLoop() {
@@ -142,10 +147,20 @@ func (c *Census) repeat(r *trace.Repeat) bool {
 	}
 	c.Ticks += r.Iter.Ticks
 	c.Iterate()
-	var body uint64
+	began := c.Ticks
+	c.weight = uint64(r.Count)
 	for _, column := range r.Body {
-		body, c.Accesses = body+column.Ticks, c.Accesses+uint64(r.Count)*uint64(column.Tag)
+		switch c.Ticks, c.Accesses = c.Ticks+column.Ticks, c.Accesses+c.weight*uint64(column.Tag); column.Kind {
+		case trace.Loop:
+			c.BeginLoop(column.A)
+		case trace.Iter:
+			c.Iterate()
+		case trace.End:
+			c.EndLoop(column.A == trace.FailedTest)
+		}
 	}
+	body := c.Ticks - began
+	c.Ticks, c.weight = began, 1
 	in, more, whole := &c.open[len(c.open)-1], uint64(r.Count-1), body+r.Iter.Ticks
 	c.Loops[in.loop].Costs.AddRun(whole, more)
 	in.iterations, in.iterationBegan = in.iterations+more, c.Ticks+more*whole
@@ -273,9 +288,9 @@ func (c *Census) Iterate() {
 
 func (c *Census) addCost(in *invocation) {
 	if cost := c.Ticks - in.iterationBegan; cost < cheap {
-		in.costs[cost]++
+		in.costs[cost] += c.weight
 	} else {
-		c.Loops[in.loop].Costs.Add(cost)
+		c.Loops[in.loop].Costs.AddRun(cost, c.weight)
 	}
 }
 
@@ -290,8 +305,8 @@ func (c *Census) EndLoop(failedTest bool) {
 		c.addCost(in)
 	}
 	in.open--
-	in.ticks += c.Ticks - in.began
-	c.Loops[in.loop].addInvocations(trips, 1)
+	in.ticks += c.weight * (c.Ticks - in.began)
+	c.Loops[in.loop].addInvocations(trips, c.weight)
 }
 
 // Enter implements trace.Follower.

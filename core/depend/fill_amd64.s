@@ -28,8 +28,11 @@ TEXT ·fillPairs(SB), NOSPLIT, $0-40
 	VPXOR          Y6, Y5, Y5
 	VPXOR          Y6, Y0, Y0
 	XORQ           AX, AX
+	MOVQ           DX, BX
+	SHLQ           $6, BX
 
 pair:
+	PREFETCHT0   (SI)(BX*1)
 	VMOVDQU      (SI), X8
 	VINSERTI128  $1, (SI)(DX*1), Y8, Y8
 	VPSUBQ       Y0, Y8, Y9

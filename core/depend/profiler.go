@@ -90,7 +90,7 @@ type Profiler struct {
 	rows         map[rowKey]*row
 	rowList      []*row
 	spareBuckets []buckets
-	places       []fixedPlace // kept for its buffer
+	sweep        sweep // kept for its buffers
 
 	habits              map[*trace.Instruction][]habit
 	surprises, patience uint64
@@ -132,7 +132,7 @@ func (d *Profiler) adapt(step trace.Step, in *trace.Instruction) bool {
 	switch in.Kind {
 	case trace.Read, trace.Write:
 		in.Plain = in.Tag != shadow.NoTag
-	case trace.Iter, trace.Use, trace.Define, trace.Copy, trace.Clear:
+	case trace.Loop, trace.Iter, trace.End, trace.Use, trace.Define, trace.Copy, trace.Clear:
 		in.Plain = true
 	}
 	return true
@@ -142,6 +142,11 @@ func keyOf(in *trace.Instruction) uint64 { return in.Ticks }
 
 // Consume implements trace.Sink.
 func (d *Profiler) Consume(events []trace.Event) error {
+	return d.ConsumePacked(trace.Packed{Events: events})
+}
+
+// ConsumePacked implements trace.PackedSink.
+func (d *Profiler) ConsumePacked(events trace.Packed) error {
 	if err := d.memory.Feed(events, d.engine); err != nil {
 		return err
 	}

@@ -12,12 +12,14 @@ import (
 	"github.com/headroom/headroom/notebooks/programs"
 )
 
-type starved struct{ *depend.Profiler }
+type starved struct{ profiler *depend.Profiler }
+
+func (s starved) Finish() error { return s.profiler.Finish() }
 
 func (s starved) Consume(events []trace.Event) error {
 	for batch := range slices.Chunk(events, 3000) {
-		s.Starve()
-		if err := s.Profiler.Consume(batch); err != nil {
+		s.profiler.Starve()
+		if err := s.profiler.Consume(batch); err != nil {
 			return err
 		}
 	}

@@ -20,9 +20,33 @@ const restAfterMisses = 16
 // A sweep is a Repeat in progress.
 type sweep struct {
 	*Profiler
+	body          []trace.Column
 	inner         *zone // the loop's earlier iterations
 	first, stride uint64
 	count, misses int
+	crossed       int // how many boundaries lie before the present
+
+	// boundaries are the steps of the loops in the body, but for their first Iters.
+	boundaries []*trace.Instruction
+	moving     []movingColumn
+	places     []fixedPlace
+	registers  []writtenSlot
+}
+
+type movingColumn struct {
+	*trace.Column
+	boundaries int // before it
+}
+
+// A fixedPlace or a writtenSlot has what it held when an iteration began.
+type fixedPlace struct {
+	cell   *shadow.Cell
+	before shadow.Cell
+}
+
+type writtenSlot struct {
+	slot   *register
+	before register
 }
 
 func (d *Profiler) repeat(r *trace.Repeat) bool {
@@ -31,127 +55,169 @@ func (d *Profiler) repeat(r *trace.Repeat) bool {
 		*rest -= min(*rest, 1)
 		return false
 	}
-	inner := &d.zones[d.top-1]
-	s := sweep{Profiler: d, inner: inner, stride: 1 << inner.shift, count: r.Count}
-	s.first = inner.next().from + s.stride
+	s := &d.sweep
+	s.Profiler, s.body, s.inner, s.count, s.misses = d, r.Body, &d.zones[d.top-1], r.Count, 0
+	s.stride = 1 << s.inner.shift
+	s.first = s.inner.next().from + s.stride
 	if independent, _, inStep := r.Independent(); !independent || !inStep || s.first <= d.stamp || s.first+uint64(r.Count)*s.stride > d.budget {
 		return false
 	}
-	s.registers(r.Body)
-	s.fixed(r.Body)
-	accesses := slices.DeleteFunc(r.Body, func(c trace.Column) bool { return !c.IsAccess() || c.IsFixed() })
-	// Where columns read the same array, the one that is ahead reaches each place first.
-	slices.SortStableFunc(accesses, func(a, b trace.Column) int {
-		return cmp.Or(cmp.Compare(a.Stride, b.Stride), cmp.Compare(b.Address, a.Address)*cmp.Compare(a.Stride, 0))
-	})
-	for i := range accesses {
-		for lane := range d.memory.Lanes(&accesses[i], 0, r.Count) {
-			s.lane(&accesses[i], &lane)
+	if s.sortColumns(); !s.fitsStride() {
+		return false
+	}
+	budget := d.budget + uint64(r.Count*(1+len(s.boundaries)))*wastePerIteration
+	s.goTo(0, 0)
+	s.inOrder()
+	for _, column := range s.moving {
+		for lane := range d.memory.Lanes(column.Column, 0, r.Count) {
+			s.lane(column, &lane)
 		}
 	}
-	s.goTo(r.Count - 1)
-	d.budget += uint64(r.Count) * wastePerIteration
-	if s.misses > len(accesses)*(4+r.Count/8) {
+	s.goTo(r.Count-1, len(s.boundaries))
+	if d.budget = budget; s.misses > len(s.moving)*(8+r.Count/8) {
 		*rest = restAfterMisses
 	}
 	return true
 }
 
-// goTo makes one of the iterations the present.
-func (s *sweep) goTo(iteration int) {
-	s.stamp = s.first + uint64(iteration)*s.stride
-	s.inner.previous, s.inner.next().from = s.stamp-s.stride, s.stamp
+func (s *sweep) isBoundary(column int) bool {
+	kind := s.body[column].Kind
+	return kind == trace.Loop || kind == trace.End || kind == trace.Iter && s.body[column-1].Kind != trace.Loop
 }
 
-// registers runs iterations until every slot that is used has settled, and lets the last stand for the rest.
-func (s *sweep) registers(body []trace.Column) {
-	moves := 0
-	for _, column := range body {
-		if !column.IsAccess() && column.Kind != trace.Work {
-			moves++
+func (s *sweep) sortColumns() {
+	s.boundaries, s.moving, s.places, s.registers = s.boundaries[:0], s.moving[:0], s.places[:0], s.registers[:0]
+	for i := range s.body {
+		switch column := &s.body[i]; {
+		case s.isBoundary(i):
+			s.boundaries = append(s.boundaries, column.Instruction)
+		case column.IsFixed():
+			s.places = append(s.places, fixedPlace{cell: s.memory.Match(column.Address, column.Tag)})
+		case column.IsAccess():
+			s.moving = append(s.moving, movingColumn{column, len(s.boundaries)})
+		case column.Kind == trace.Define || column.Kind == trace.Copy || column.Kind == trace.Clear:
+			s.registers = append(s.registers, writtenSlot{slot: &s.slots[s.nest.Base+column.B]})
 		}
 	}
-	slots, settled := s.slots[s.nest.Base:], false
-	for i := 0; i < s.count && moves > 0; i++ {
-		s.goTo(i)
-		times := uint64(1)
-		if settled && i > moves {
-			times = uint64(s.count - i)
+	// Where columns read the same array, the one that is ahead reaches each place first.
+	slices.SortStableFunc(s.moving, func(a, b movingColumn) int {
+		return cmp.Or(cmp.Compare(a.Stride, b.Stride), cmp.Compare(b.Address, a.Address)*cmp.Compare(a.Stride, 0))
+	})
+}
+
+// fitsStride reports whether the loops in the body leave an iteration's stamps short of the next's. It changes nothing that lasts.
+func (s *sweep) fitsStride() bool {
+	stamp, budget, previous, current := s.stamp, s.budget, s.inner.previous, s.inner.next().from
+	s.goTo(s.count-1, 0)
+	s.goTo(s.count-1, len(s.boundaries))
+	fits := s.stamp < s.first+uint64(s.count)*s.stride
+	s.stamp, s.budget, s.inner.previous, s.inner.next().from = stamp, budget, previous, current
+	s.crossed = 0
+	return fits
+}
+
+// goTo makes the present a place in one of the iterations, past so many boundaries.
+func (s *sweep) goTo(iteration, boundaries int) {
+	began, current := s.first+uint64(iteration)*s.stride, s.inner.next()
+	if boundaries < s.crossed || boundaries == 0 {
+		for s.top > int(current.index) {
+			s.EndLoop(false)
 		}
-		settled = true
-		for _, column := range body {
-			if column.Kind == trace.Use {
-				slot := &slots[column.B]
-				settled = settled && (slot.stamp < s.inner.from || slot.stamp >= s.first)
-				s.use(column.Instruction, slot, times)
-			} else if !column.IsAccess() && column.Kind != trace.Work {
-				s.move(column.Instruction)
-			}
-		}
-		if times > 1 {
-			for j := range slots[:s.nest.Slots()] {
-				if slots[j].stamp >= s.first {
-					slots[j].stamp += (times - 1) * s.stride
-				}
-			}
-			return
-		}
+		s.stamp, s.crossed = current.from, 0
+	}
+	later := began - current.from // it may wrap
+	s.stamp, s.inner.previous, current.from = s.stamp+later, began-s.stride, began
+	for i := int(current.index) + 1; i <= s.top; i++ {
+		z := &s.zones[i]
+		z.from, z.start, z.previous = z.from+later, z.start+later, z.previous+later
+	}
+	for i := current.closed; i < s.zones[s.top].closed; i++ {
+		s.closed[i].start += later
+	}
+	for s.crossed < boundaries {
+		s.cross(s.boundaries[s.crossed])
 	}
 }
 
-// fixed runs iterations until one leaves every fixed place as it found it, but a stride later, and lets that stand for the rest.
-func (s *sweep) fixed(body []trace.Column) {
-	places := s.places[:0]
-	for i := range body {
-		if column := &body[i]; column.IsFixed() {
-			places = append(places, fixedPlace{in: column.Instruction, cell: s.memory.Match(column.Address, column.Tag)})
-		}
+// cross spaces an iteration's stamps the same way in each, whatever the budget.
+func (s *sweep) cross(in *trace.Instruction) {
+	switch s.budget, s.crossed = maxStamp, s.crossed+1; in.Kind {
+	case trace.Loop:
+		s.BeginLoop(in.A)
+	case trace.Iter:
+		s.Iterate()
+	case trace.End:
+		s.EndLoop(false)
 	}
-	s.places = places
-	for i, settled := 0, false; i < s.count && len(places) > 0; i++ {
-		s.goTo(i)
-		times := uint64(1)
-		if settled {
-			times = uint64(s.count - i)
-		}
-		for j := range places {
-			places[j].before = *places[j].cell
-		}
-		for _, p := range places {
-			t, written, read := s.transition(p.in, p.cell)
-			s.tally(t, written, read, *p.cell, times)
-			s.update(p.in, t, p.cell)
-		}
-		if settled {
-			for j := range places {
-				places[j].before = s.later(*places[j].cell, times-1)
-			}
-			for _, p := range places {
+}
+
+// inOrder takes the registers and the fixed places. It runs iterations until one
+// leaves them as it found them, but a stride later, and lets the next stand for the rest.
+func (s *sweep) inOrder() {
+	if !slices.ContainsFunc(s.body, func(c trace.Column) bool { return c.Kind == trace.Use }) && len(s.places)+len(s.registers) == 0 {
+		return
+	}
+	for i := 0; i < s.count; i++ {
+		s.noteLater(1)
+		settled := s.iteration(i, 1) &&
+			!slices.ContainsFunc(s.places, func(p fixedPlace) bool { return *p.cell != p.before }) &&
+			!slices.ContainsFunc(s.registers, func(r writtenSlot) bool { return *r.slot != r.before })
+		if left := uint64(s.count - 1 - i); settled && left > 0 {
+			s.iteration(i+1, left)
+			s.noteLater(left - 1)
+			for _, p := range s.places {
 				*p.cell = p.before
 			}
+			for _, r := range s.registers {
+				*r.slot = r.before
+			}
 			return
 		}
-		settled = !slices.ContainsFunc(places, func(p fixedPlace) bool {
-			return *p.cell != s.later(p.before, 1) || s.inner.from <= p.cell.A && p.cell.A < s.first
-		})
 	}
 }
 
-type fixedPlace struct {
-	in     *trace.Instruction
-	cell   *shadow.Cell
-	before shadow.Cell
+// noteLater notes what the places and registers hold, with the stamps of the Repeat so many iterations later.
+func (s *sweep) noteLater(iterations uint64) {
+	later := func(word uint64) uint64 {
+		if word >= s.first {
+			return word + iterations*s.stride
+		}
+		return word
+	}
+	for i, p := range s.places {
+		s.places[i].before = shadow.Cell{A: later(p.cell.A), B: later(p.cell.B)}
+	}
+	for i, r := range s.registers {
+		s.registers[i].before = register{later(r.slot.stamp), r.slot.site}
+	}
 }
 
-// later moves on the stamps that the Repeat has made.
-func (s *sweep) later(cell shadow.Cell, iterations uint64) shadow.Cell {
-	if cell.A >= s.first {
-		cell.A += iterations * s.stride
+// iteration counts one so many times. It reports false if it met a value from an iteration before the Repeat, whose distance grows.
+func (s *sweep) iteration(iteration int, times uint64) (steady bool) {
+	steady = true
+	meet := func(stamp uint64) { steady = steady && (stamp < s.inner.from || stamp >= s.first) }
+	places := s.places
+	s.goTo(iteration, 0)
+	for i := range s.body {
+		switch column := &s.body[i]; {
+		case s.isBoundary(i):
+			s.cross(column.Instruction)
+		case column.IsFixed():
+			cell := places[0].cell
+			meet(cell.A)
+			t, written, read := s.transition(column.Instruction, cell)
+			s.tally(t, written, read, *cell, times)
+			s.update(column.Instruction, t, cell)
+			places = places[1:]
+		case column.Kind == trace.Use:
+			slot := &s.slots[s.nest.Base+column.B]
+			meet(slot.stamp)
+			s.use(column.Instruction, slot, times)
+		case column.Kind == trace.Define || column.Kind == trace.Copy || column.Kind == trace.Clear:
+			s.move(column.Instruction)
+		}
 	}
-	if cell.B >= s.first {
-		cell.B += iterations * s.stride
-	}
-	return cell
+	return steady
 }
 
 // A window is the stamps that have one effect. It slides by slope from each access of a lane to the next.
@@ -160,7 +226,9 @@ type window struct{ from, span, slope uint64 }
 // windowOf narrows a stamp's zone to its iteration where that matters.
 func (s *sweep) windowOf(stamp uint64, z *zone, measured bool, lane *shadow.Lane) window {
 	switch {
-	case z.index >= s.inner.index && stamp >= s.inner.start:
+	case z.index > s.inner.index:
+		return window{stamp &^ lowBits, stampUnit, uint64(lane.Step) * s.stride}
+	case z.index == s.inner.index && stamp >= s.inner.start:
 		return window{stamp - (stamp-s.inner.start)&(s.stride-1), s.stride, uint64(lane.Step) * s.stride}
 	case z.index < s.inner.index:
 		return z.alike(stamp, measured)
@@ -186,10 +254,10 @@ func (w window) holdsLike(word, other uint64) bool {
 	return word-w.from < w.span && (word^other)&lowBits == 0
 }
 
-func (s *sweep) lane(column *trace.Column, lane *shadow.Lane) {
+func (s *sweep) lane(column movingColumn, lane *shadow.Lane) {
 	in := column.Instruction
 	for lane.First < lane.End {
-		s.goTo(lane.First)
+		s.goTo(lane.First, column.boundaries)
 		cell := (*shadow.Cell)(lane.Cell)
 		if uint8(cell.A)&shadow.TagMask != in.Tag {
 			s.access(in, column.At(lane.First))

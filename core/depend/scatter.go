@@ -15,7 +15,8 @@ import (
 // There are 1<<octaveBits buckets for each doubling of the distance.
 const octaveBits = 6
 
-type buckets [(64 - stampShift) << octaveBits]struct {
+// The padding keeps the same bucket of different rows out of one cache set.
+type buckets [(64-stampShift)<<octaveBits + 20]struct {
 	count uint64
 	// excess sums how far each distance lies above the bucket's lowest.
 	excess uint64

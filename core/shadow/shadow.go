@@ -41,6 +41,8 @@ const (
 	planeCells = chunkBytes/8 + 20
 	// Before a chunk comes one bit for each byte: whether a live piece covers it.
 	coverBytes = chunkBytes / 8
+	// A chunk begins on a huge page.
+	hugePage = 2 << 20
 )
 
 // Memory maps addresses of 44 bits to cells. It lies outside Go's heap, and
@@ -147,9 +149,10 @@ func (m *Memory) mapChunk(index uint64) unsafe.Pointer {
 		m.Err = errors.New("a few accesses cover so much data that their history needs far more memory than --max-memory allows; raise it, or try a smaller input")
 	}
 	if m.Err == nil {
-		if region := m.Reserve(coverBytes + 8*planeCells*m.cellBytes); m.Err == nil {
-			m.chunks[index], m.mapped = unsafe.Add(region, coverBytes), append(m.mapped, index)
+		if region := m.Reserve(coverBytes + hugePage + 8*planeCells*m.cellBytes); m.Err == nil {
+			m.chunks[index], m.mapped = unsafe.Add(region, coverBytes+-(uintptr(region)+coverBytes)%hugePage), append(m.mapped, index)
 			m.shortcuts.setOrigin(index, m.chunks[index], m.cellBytes)
+			m.considerHugePages()
 		}
 	}
 	return m.chunks[index]

@@ -23,17 +23,21 @@ const (
 )
 
 // Feed runs events through a sink's engine, which prefetches their cells if they look scattered.
-func (m *Memory) Feed(events []trace.Event, engine *trace.Engine) error {
-	if m.pieces >= cachedPieces && m.pieces >= densePieces*len(m.mapped) {
-		m.useHugePages()
-	}
-	if (m.pieces >= cachedPieces && scattered(events)) == m.scattered {
+func (m *Memory) Feed(events trace.Packed, engine *trace.Engine) error {
+	m.considerHugePages()
+	if (m.pieces >= cachedPieces && scattered(events.Events)) == m.scattered {
 		m.doubts = max(m.doubts-1, 0)
 	} else if m.doubts++; m.doubts > patience {
 		m.scattered, m.doubts = !m.scattered, 0
 		engine.Recompile()
 	}
 	return engine.Run(events)
+}
+
+func (m *Memory) considerHugePages() {
+	if m.pieces >= cachedPieces && m.pieces >= densePieces*len(m.mapped) {
+		m.useHugePages()
+	}
 }
 
 func scattered(events []trace.Event) bool {

@@ -57,15 +57,15 @@ type Clock struct {
 	drops    [][]*Drop // by site
 	statics  trace.Statics
 
-	whole            invocation // the program, as the outermost loop
-	loops            []invocation
-	calls            []call
-	firstCall        []int // by function: 1 + the index of the call that began its latest recursive loop
-	limited          processors
-	watched          int // 1 + the index of the outermost open loop that a Drop of anti-dependences names
-	saved            Tick
-	result           Result
-	times, unchained [trace.MaxRepeats]Tick // of the iterations of a Repeat
+	whole     invocation // the program, as the outermost loop
+	loops     []invocation
+	calls     []call
+	firstCall []int // by function: 1 + the index of the call that began its latest recursive loop
+	limited   processors
+	watched   int // 1 + the index of the outermost open loop that a Drop of anti-dependences names
+	saved     Tick
+	result    Result
+	lockstep  lockstep
 }
 
 // New returns a clock at time 0. The observer may be nil.
@@ -127,8 +127,10 @@ func (c *Clock) isPlain(in *trace.Instruction) bool {
 	case trace.Read, trace.Write:
 		in.Tag = shadow.TagOf(uint64(in.B))
 		return in.Tag != shadow.NoTag && !c.program.Sites[in.A].Register
-	case trace.Use, trace.Define, trace.Copy, trace.Clear, trace.Iter:
+	case trace.Use, trace.Define, trace.Copy, trace.Clear, trace.Iter, trace.End:
 		return true
+	case trace.Loop:
+		return c.scenario.Strategy&Dataflow == 0
 	}
 	return false
 }
@@ -145,6 +147,11 @@ func (c *Clock) dropsAt(site uint32) []*Drop {
 
 // Consume implements trace.Sink.
 func (c *Clock) Consume(events []trace.Event) error {
+	return c.ConsumePacked(trace.Packed{Events: events})
+}
+
+// ConsumePacked implements trace.PackedSink.
+func (c *Clock) ConsumePacked(events trace.Packed) error {
 	if err := c.memory.Feed(events, c.engine); err != nil {
 		return err
 	}

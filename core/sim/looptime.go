@@ -52,11 +52,15 @@ func (c *Clock) endOwnIteration(l *invocation) {
 
 func (c *Clock) endOwnTime(l *invocation, finish Tick) {
 	inSequence := c.ownNow() - l.own.atStart
-	inParallel := min(max(finish-min(l.own.ready, finish), l.own.longest), inSequence)
+	inParallel := ownParallel(finish, l.own.ready, l.own.longest, inSequence)
 	c.saved += inSequence - inParallel
 	total := &c.result.Loops[l.loop]
 	if total.open--; total.open == 0 {
 		total.Parallel += inParallel
 		total.Longest += l.own.longest
 	}
+}
+
+func ownParallel(finish, ready, longest, inSequence Tick) Tick {
+	return min(max(finish-min(ready, finish), longest), inSequence)
 }

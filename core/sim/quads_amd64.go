@@ -14,6 +14,11 @@ func accessQuads(cells *[4]unsafe.Pointer, cellStep int, times *Tick, quads int,
 //go:noescape
 func waitQuads(times *Tick, quads int, ticks, until Tick)
 
+// laterQuads is laterOf.
+//
+//go:noescape
+func laterQuads(times, a, b *Tick, quads int, aTicks, bTicks Tick)
+
 // latestOfSixteens leaves the greatest of the times somewhere in latest.
 //
 //go:noescape

@@ -18,6 +18,10 @@
 
 // WAIT leaves the four cells' A in Y6 and B in Y7, and in Y9 the times once they have waited for the writes.
 #define WAIT \
+	LEAQ        (BX)(DX*8), SI          \
+	LEAQ        (SI)(DX*8), SI          \
+	PREFETCHT0  (R8)(SI*1)              \
+	PREFETCHT0  (R10)(SI*1)             \
 	VMOVDQU     (R8)(BX*1), X4          \
 	VMOVDQU     (R9)(BX*1), X5          \
 	VINSERTI128 $1, (R10)(BX*1), Y4, Y4 \
@@ -98,6 +102,27 @@ quad:
 	MAX(Y1, Y2)
 	VMOVDQU Y2, (DI)
 	ADDQ    $32, DI
+	DECQ    CX
+	JNZ     quad
+	VZEROUPPER
+	RET
+
+// func laterQuads(times, a, b *Tick, quads int, aTicks, bTicks Tick)
+TEXT ·laterQuads(SB), NOSPLIT, $0-48
+	MOVQ         times+0(FP), DI
+	MOVQ         a+8(FP), SI
+	MOVQ         b+16(FP), DX
+	MOVQ         quads+24(FP), CX
+	VPBROADCASTQ aTicks+32(FP), Y0
+	VPBROADCASTQ bTicks+40(FP), Y1
+	XORQ         AX, AX
+
+quad:
+	VPADDQ  (SI)(AX*1), Y0, Y2
+	VPADDQ  (DX)(AX*1), Y1, Y3
+	MAX(Y3, Y2)
+	VMOVDQU Y2, (DI)(AX*1)
+	ADDQ    $32, AX
 	DECQ    CX
 	JNZ     quad
 	VZEROUPPER

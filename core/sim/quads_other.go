@@ -9,3 +9,5 @@ func accessQuads(*[4]unsafe.Pointer, int, *Tick, int, uint64, uint64, uint64, bo
 func latestOfSixteens(*Tick, int, *[4]Tick) {}
 
 func waitQuads(*Tick, int, Tick, Tick) {}
+
+func laterQuads(_, _, _ *Tick, _ int, _, _ Tick) {}

@@ -19,23 +19,44 @@ func (c *Clock) canRepeat(r *trace.Repeat) bool {
 	if l := &c.loops[len(c.loops)-1]; !l.parallel || l.iterations == 0 {
 		return false
 	}
-	exact := c.scenario.Model == trace.Exact
+	exact, s := c.scenario.Model == trace.Exact, &c.lockstep
+	independent, sharesReads, _ := r.Independent()
+	if !independent || sharesReads && !exact || !c.memory.Holds(r.Body) {
+		return false
+	}
+	s.locals, s.sums = s.locals[:0], s.sums[:0]
 	for i, closing := 0, -1; i < len(r.Body); i++ {
 		column := &r.Body[i]
-		if (column.IsAccess() || column.Kind == trace.Use) && len(c.drops[column.A]) > 0 || column.Kind == trace.Copy || column.Kind == trace.Clear {
+		if (column.IsAccess() || column.Kind == trace.Use) && len(c.drops[column.A]) > 0 {
 			return false
 		}
 		sharers, written := r.Shares(column)
-		switch end := sumEnd(r, i); {
+		end := 0
+		if written || column.Kind == trace.Use && s.local(column.B) < 0 {
+			end = sumEnd(r, i)
+		}
+		switch {
 		case end > 0 && i > closing && (exact || end == i+1):
-			closing = end
+			closing, s.sums = end, append(s.sums, [2]int{i, end})
 		case i == closing:
-		case end > 0, written, column.Kind == trace.Define, column.Kind == trace.Write && i < closing, sharers > 1 && !exact:
+		case end > 0, written, sharers > 1 && !exact, i < closing && column.Kind != trace.Read && column.Kind != trace.Use && column.Kind != trace.Work:
 			return false
+		case writesSlot(column) && s.local(column.B) < 0:
+			if slices.ContainsFunc(r.Body[:i+1], func(before trace.Column) bool { return readsSlot(&before, column.B) }) {
+				return false
+			}
+			s.locals = append(s.locals, local{slot: column.B})
 		}
 	}
-	independent, sharesReads, _ := r.Independent()
-	return independent && c.memory.Holds(r.Body) && (!sharesReads || exact)
+	return 3+len(s.locals)+6*r.Depth <= maxVectors
+}
+
+func writesSlot(c *trace.Column) bool {
+	return c.Kind == trace.Define || c.Kind == trace.Copy || c.Kind == trace.Clear
+}
+
+func readsSlot(c *trace.Column, slot uint32) bool {
+	return c.Kind == trace.Use && c.B == slot || c.Kind == trace.Copy && c.A == slot
 }
 
 // sumEnd finds a sum: a register or a fixed place that each iteration reads once and
@@ -47,7 +68,7 @@ func sumEnd(r *trace.Repeat, begin int) (end int) {
 	}
 	for i := range r.Body {
 		column := &r.Body[i]
-		if first.Kind == trace.Use && (column.Kind == trace.Use || column.Kind == trace.Define) && column.B == first.B ||
+		if first.Kind == trace.Use && (readsSlot(column, first.B) || writesSlot(column) && column.B == first.B) ||
 			first.IsFixed() && column.IsFixed() && column.Address == first.Address {
 			if steps++; i > begin && (column.Kind == trace.Define || column.Kind == trace.Write) {
 				end = i
@@ -66,29 +87,68 @@ func (c *Clock) repeat(r *trace.Repeat) bool {
 	}
 	c.work(r.Iter.Ticks)
 	c.Iterate()
-	l, times := &c.loops[len(c.loops)-1], c.times[:r.Count]
-	times[0] = c.now.time
-	for filled := 1; filled < len(times); {
-		filled += copy(times[filled:], times[:filled])
-	}
-	var body, owed Tick // owed has yet to be added to the times
-	for i := 0; i < len(r.Body); i++ {
-		if end := sumEnd(r, i); end > 0 {
-			owed, i = c.sum(r.Body[i:end+1], times, owed), end
+	s := &c.lockstep
+	s.begin(r.Count, c.now.time)
+	for i, sums := 0, s.sums; i < len(r.Body); i++ {
+		columns := r.Body[i : i+1]
+		if len(sums) > 0 && sums[0][0] == i {
+			columns, i, sums = r.Body[i:sums[0][1]+1], sums[0][1], sums[1:]
+		}
+		for j := range columns {
+			s.ticks += columns[j].Ticks
+		}
+		if len(columns) > 1 {
+			s.owed = c.sum(columns, s.times, s.owed)
+		} else if s.owed = c.takeAll(columns, s.times, s.owed); columns[0].Kind == trace.Loop {
+			s.beginLoop(columns[0].A, c.scenario.Only == nil || c.scenario.Only[columns[0].A])
+			i++
 		} else {
-			owed = c.takeAll(r.Body[i:i+1], times, owed)
+			c.moveAll(&columns[0])
 		}
 	}
-	for i := range r.Body {
-		body += r.Body[i].Ticks
-	}
-	more, whole := uint64(r.Count-1), body+r.Iter.Ticks
-	l.finish.time = max(l.finish.time, latest(times[:more])+owed+r.Iter.Ticks)
-	l.own.longest, l.own.atIteration = max(l.own.longest, whole), l.own.atIteration+more*whole
-	l.iterations, c.stamp = l.iterations+more, c.stamp+more
-	l.iterationStamp = c.stamp
-	c.now.time, c.sequential = times[more]+owed, c.sequential+more*whole+body
+	c.endRepeat(r)
 	return true
+}
+
+// moveAll takes a column that waits for nothing.
+func (c *Clock) moveAll(column *trace.Column) {
+	switch s := &c.lockstep; column.Kind {
+	case trace.Iter:
+		s.iterate()
+	case trace.End:
+		s.endLoop(c.result.Loops)
+	case trace.Define:
+		s.note(s.locals[s.local(column.B)].times)
+	case trace.Clear:
+		clear(s.locals[s.local(column.B)].times)
+	case trace.Copy:
+		if to, from := s.locals[s.local(column.B)].times, s.local(column.A); from >= 0 {
+			copy(to, s.locals[from].times)
+		} else {
+			fill(to, c.slots[c.nest.Base+column.A].time)
+		}
+	}
+}
+
+// endRepeat ends all the iterations but the last, which becomes the present.
+func (c *Clock) endRepeat(r *trace.Repeat) {
+	s, l := &c.lockstep, &c.loops[len(c.loops)-1]
+	more, whole := uint64(r.Count-1), s.ticks+r.Iter.Ticks
+	var leastSaved, saved Tick
+	if own := &s.levels[0]; own.nested {
+		leastSaved = slices.Min(own.saved[:more])
+		for _, ticks := range own.saved[:more] {
+			saved += ticks
+		}
+		c.saved += saved + own.saved[more]
+	}
+	l.finish.time = max(l.finish.time, latest(s.times[:more])+s.owed+r.Iter.Ticks)
+	l.own.longest, l.own.atIteration = max(l.own.longest, whole-leastSaved), l.own.atIteration+more*whole-saved
+	l.iterations += more
+	c.now.time, c.sequential = s.times[more]+s.owed, c.sequential+more*whole+s.ticks
+	for _, register := range s.locals {
+		c.slots[c.nest.Base+register.slot].time = register.times[more]
+	}
 }
 
 // takeAll moves every iteration's time through columns that are no part of a sum, and returns the ticks then owed.
@@ -104,6 +164,8 @@ func (c *Clock) takeAll(columns []trace.Column, times []Tick, owed Tick) Tick {
 			}
 		case column.IsAccess():
 			c.accessAll(column, times, owed)
+		case column.Kind == trace.Use && c.lockstep.local(column.B) >= 0:
+			laterOf(times, times, owed, c.lockstep.locals[c.lockstep.local(column.B)].times, 0)
 		case column.Kind == trace.Use:
 			waitAll(times, owed, c.slots[c.nest.Base+column.B].time)
 		default:
@@ -162,7 +224,9 @@ func chain(times []Tick, untilRead, untilWrite, ready Tick) Tick {
 }
 
 func (c *Clock) chainAcross(between []trace.Column, times []Tick, untilRead, untilWrite, ready Tick) Tick {
-	unchained := c.unchained[:copy(c.unchained[:], times)]
+	unchained := c.lockstep.vector()
+	copy(unchained, times)
+	c.lockstep.used--
 	owed := c.takeAll(between, unchained, untilRead) + untilWrite
 	for i := range between {
 		untilWrite += between[i].Ticks

@@ -11,6 +11,9 @@ import (
 // compileAfter is how often an op is interpreted first. That costs less than compiling it.
 const compileAfter = 48
 
+// InterpretVariable, if set in the environment, turns machine code off.
+const InterpretVariable = "HEADROOM_INTERPRET"
+
 // A Part is one sink's share of an Engine's work.
 type Part struct {
 	Code *Code
@@ -33,11 +36,15 @@ type Engine struct {
 	runs     []uint8  // by op, until it is compiled
 	compiles bool
 	gap      int // between probes for a stretch
+	// rests count the stretches to pass over, roughly by the op that they begin with.
+	rests  [251]struct{ left, length uint8 }
+	one    [1]Event
+	window []Event
 }
 
 // NewEngine joins parts of one program. The others must take any Repeat that the first does.
 func NewEngine(parts ...*Part) *Engine {
-	return &Engine{parts: parts, runs: make([]uint8, len(parts[0].Code.first)), compiles: parts[0].Templates != nil && os.Getenv("HEADROOM_INTERPRET") == ""}
+	return &Engine{parts: parts, runs: make([]uint8, len(parts[0].Code.first)), compiles: parts[0].Templates != nil && os.Getenv(InterpretVariable) == ""}
 }
 
 // Recompile drops the compiled code, whose templates may have taken for granted what no longer holds.
@@ -58,14 +65,15 @@ func (e *Engine) runEach(events []Event) (err error) {
 			events, err = b.run(events)
 			continue
 		}
+		e.one[0] = events[0] // a wild program may change it meanwhile
 		for _, part := range e.parts {
 			part.Watching = e.compiles
-			err := part.Code.Interpret(events[:1], part.Step)
+			err := part.Code.Interpret(e.one[:], part.Step)
 			if part.Watching = false; err != nil {
 				return err
 			}
 		}
-		op := events[0].Op()
+		op := e.one[0].Op()
 		if e.runs[op]++; e.runs[op] == compileAfter && e.compiles {
 			e.compile(events)
 		}

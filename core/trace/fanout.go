@@ -16,7 +16,7 @@ type Fanout struct {
 }
 
 type batch struct {
-	events  []Event
+	Packed
 	readers atomic.Int32
 	done    func()
 }
@@ -37,11 +37,12 @@ func NewFanout(ctx context.Context, sinks []Sink) (*Fanout, context.Context) {
 }
 
 func drain(ctx context.Context, queue <-chan *batch, sink Sink) error {
+	var unpacker Unpacker
 	for b := range queue {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if err := sink.Consume(b.events); err != nil {
+		if err := unpacker.Feed(sink, b.Packed); err != nil {
 			return err
 		}
 		b.release()
@@ -62,7 +63,12 @@ func (b *batch) release() {
 // them. Batches are done in the order sent. It returns false once the fanout
 // has stopped; Close then says why.
 func (f *Fanout) Send(events []Event, done func()) bool {
-	b := &batch{events: events, done: done}
+	return f.SendPacked(Packed{Events: events}, done)
+}
+
+// SendPacked is Send for events with gaps.
+func (f *Fanout) SendPacked(events Packed, done func()) bool {
+	b := &batch{Packed: events, done: done}
 	b.readers.Store(int32(len(f.queues)) + 1)
 	for _, queue := range f.queues {
 		select {

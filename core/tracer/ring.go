@@ -19,7 +19,12 @@ import (
 const (
 	magic      = 0x68656164726f6f6d // "headroom"
 	slots      = trace.BatchesInFlight
-	slotEvents = 1<<15 - 2
+	slotEvents = 3 * draftEvents
+	// The program writes a draft, which stays in its cache, and packs that into a slot.
+	draftEvents = 1 << 14
+	slotGaps    = 1 << 10
+	// slotLength is how many events a slot may stand for before it is handed over.
+	slotLength = 1 << 18
 	fileBytes  = 1<<16 - 40
 	// cannotJoin is the exit status of a program that cannot map the ring.
 	cannotJoin = 121
@@ -37,15 +42,25 @@ var untracedParts = []string{
 
 const tooManyFiles = 8
 
+// A slot's state is its events, plus its gaps times oneGap, plus these flags.
+const (
+	oneGap = 1 << 16
+	// draftSpent says that the draft is in the slot already.
+	draftSpent = 1 << 32
+	slotClosed = 1 << 33
+)
+
 type slot struct {
-	seal, count atomic.Uint64
+	seal, state atomic.Uint64
 	events      [slotEvents]trace.Event
+	gaps        [slotGaps]trace.Gap
 }
 
 type shared struct {
 	magic, consumed, begun, flags, fileBytes atomic.Uint64
 
 	files [fileBytes]byte
+	draft [draftEvents]trace.Event
 	slots [slots]slot
 }
 
@@ -56,6 +71,8 @@ type ring struct {
 	// taken counts the slots handed to the sinks, and finished those that they are done with.
 	taken    uint64
 	finished atomic.Uint64
+	// spent says that the latest slot taken holds the draft, or that the draft has been taken.
+	spent bool
 }
 
 func newRing() (*ring, error) {
@@ -80,29 +97,41 @@ func (r *ring) close() {
 	_ = r.file.Close()
 }
 
-// take returns the next full slot's events, or nil if there is none yet. Once
-// the program has ended, a slot that it had only begun counts too.
-func (r *ring) take(ended bool) ([]trace.Event, error) {
+// take returns the next closed slot's events, or nil if there is none yet. Once
+// the program has ended, a slot that it had only begun counts too, and then the draft.
+func (r *ring) take(ended bool) (*trace.Packed, error) {
 	begun := r.begun.Load()
 	if r.magic.Load() != magic || begun < r.taken || begun > r.finished.Load()+slots {
 		return nil, ErrScribbled
 	}
 	if begun == r.taken {
-		return nil, nil
+		return r.takeDraft(ended), nil
 	}
 	s := &r.slots[r.taken%slots]
-	count := s.count.Load()
-	if s.seal.Load() != magic^r.taken || count > slotEvents || count == 0 && begun > r.taken+1 {
+	state := s.state.Load()
+	events, gaps, open := state%oneGap, state/oneGap%oneGap, state&slotClosed == 0
+	if s.seal.Load() != magic^r.taken || events > slotEvents || gaps > slotGaps || open && begun > r.taken+1 {
 		return nil, ErrScribbled
 	}
-	if count == 0 && !ended {
+	if open && !ended {
 		return nil, nil
 	}
-	r.taken++
-	if count == 0 {
-		count = uint64(slices.Index(append(s.events[:slotEvents:slotEvents], 0), 0))
+	r.taken, r.spent = r.taken+1, state&draftSpent != 0
+	p := &trace.Packed{Events: s.events[:events], Gaps: slices.Clone(s.gaps[:gaps]), Searched: true}
+	if p.Check() != nil {
+		return nil, ErrScribbled
 	}
-	return s.events[:count], nil
+	return p, nil
+}
+
+func (r *ring) takeDraft(ended bool) *trace.Packed {
+	if !ended || r.spent {
+		return nil
+	}
+	if r.spent = true; r.draft[0] == 0 {
+		return nil
+	}
+	return &trace.Packed{Events: r.draft[:slices.Index(append(r.draft[:], 0), 0)]}
 }
 
 // release lets the program have the oldest slot again.

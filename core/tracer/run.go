@@ -140,12 +140,12 @@ type feeder struct {
 // feed needs the lock.
 func (f *feeder) feed(ended bool) {
 	for f.ring.publish(); !f.stopped; {
-		var events []trace.Event
+		var events *trace.Packed
 		if events, f.err = f.ring.take(ended); events == nil {
 			f.stopped = f.err != nil || ended
 			return
 		}
-		f.stopped = !f.fanout.Send(events, f.release)
+		f.stopped = !f.fanout.SendPacked(*events, f.release)
 	}
 }
 

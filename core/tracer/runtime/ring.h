@@ -14,15 +14,18 @@ struct control {
   char files[FILE_BYTES]; // the paths that the program opened, each ended by a zero
 };
 
-// A slot's unused events are zero, so a crash loses nothing that was written.
+struct gap { uint32_t at, period, length; };
+
 struct slot {
   _Atomic uint64_t seal; // MAGIC ^ the slot's number in the run
-  _Atomic uint64_t count; // 0 until the slot is full
+  _Atomic uint64_t state;
   uint64_t events[SLOT_EVENTS];
+  struct gap gaps[SLOT_GAPS];
 };
 
 struct ring {
   struct control control;
+  uint64_t draft[DRAFT_EVENTS]; // its unused events are zero, so a crash loses nothing that was written
   struct slot slots[SLOTS];
 };
 

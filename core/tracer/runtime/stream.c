@@ -18,7 +18,7 @@ _Thread_local uint64_t *__headroom_cursor, *__headroom_limit;
 uint64_t __headroom_state[64];
 
 static struct ring *ring;
-static uint64_t begun;
+static uint64_t begun, drafts;
 static pid_t parent;
 static atomic_flag joined = ATOMIC_FLAG_INIT;
 // 0 in the thread that is traced; elsewhere the reason why events are discarded.
@@ -75,21 +75,38 @@ static int join(void) {
 }
 
 static void begin_slot(void) {
-  if (begun > 0) {
-    struct slot *full = &ring->slots[(begun - 1) % SLOTS];
-    atomic_store_explicit(&full->count, __headroom_cursor - full->events, memory_order_release);
-  }
   while (begun - ring->control.consumed >= SLOTS) {
     if (getppid() != parent) _exit(CANNOT_JOIN);
     nanosleep(&(struct timespec){.tv_nsec = 400000}, 0);
   }
   struct slot *next = &ring->slots[begun % SLOTS];
-  next->count = 0;
-  if (begun >= SLOTS) memset(next->events, 0, sizeof next->events);
+  next->state = 0;
   next->seal = MAGIC ^ begun;
   ring->control.begun = ++begun;
-  __headroom_cursor = next->events;
-  __headroom_limit = next->events + SLOT_EVENTS - SLACK - 2;
+}
+
+static void begin_draft(void) {
+  drafts++;
+  __headroom_cursor = ring->draft;
+  __headroom_limit = ring->draft + DRAFT_EVENTS - SLACK - 2;
+}
+
+// Wherever the program is killed in here, the state says where each event is.
+static void end_draft(void) {
+  static uint64_t length;
+  struct slot *slot = &ring->slots[(begun - 1) % SLOTS];
+  size_t count = __headroom_cursor - ring->draft;
+  uint64_t state = slot->state;
+  if (count > DRAFT_EVENTS || !has_room(state)) _exit(CANNOT_JOIN); // something wrote over the ring
+  state = pack(slot, state, ring->draft, count);
+  slot->state = state | DRAFT_SPENT;
+  memset(ring->draft, 0, count * sizeof *ring->draft);
+  int full = (length += count) >= SLOT_LENGTH || !has_room(state);
+  slot->state = full ? state | SLOT_CLOSED : state;
+  if (full) {
+    length = 0;
+    begin_slot();
+  }
 }
 
 static void describe_static_data(void) {
@@ -108,6 +125,7 @@ uint64_t *__headroom_advance(void) {
   if (untraced && !atomic_flag_test_and_set(&joined) && join()) {
     untraced = 0;
     begin_slot();
+    begin_draft();
     describe_static_data();
     unsetenv("HEADROOM_RING");
     pthread_atfork(0, 0, leave_in_child);
@@ -117,7 +135,8 @@ uint64_t *__headroom_advance(void) {
     __headroom_cursor = discarded;
     __headroom_limit = discarded + 2 * SLACK;
   } else {
-    begin_slot();
+    end_draft();
+    begin_draft();
   }
   errno = saved;
   return __headroom_cursor;
@@ -189,7 +208,7 @@ void __headroom_landed(int op) {
   jumped_from = 0;
 }
 
-uint64_t __headroom_mark(void) { return (uintptr_t)__headroom_cursor + (begun << 32); }
+uint64_t __headroom_mark(void) { return (uintptr_t)__headroom_cursor + (drafts << 32); }
 
 void __headroom_unless_traced(int op, uint64_t mark) {
   if (mark == __headroom_mark()) emit(op, 0);
