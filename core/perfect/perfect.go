@@ -66,7 +66,7 @@ type Options struct {
 	Goal float64
 }
 
-// Pipeline replaces a loop by Final nodes.
+// Pipeline replaces a loop by Final nodes. Until the graph's Recount, it can only be followed by that of other open loops.
 func Pipeline(ctx context.Context, p *percolate.Percolator, loop *support.Loop, o Options) (*Pattern, error) {
 	t, err := newTemplate(loop)
 	if err != nil {

@@ -59,13 +59,11 @@ func newTemplate(loop *support.Loop) (*template, error) {
 	return t, nil
 }
 
-// release forgets whichever of the body and the patterns is not in use.
 func (t *template) release() {
 	for _, n := range t.Nodes {
 		n.Final = false
 	}
 	t.g.Apart = t.proved
-	t.g.Recount()
 }
 
 // apart adds what the tests before the loop have shown.
@@ -74,10 +72,11 @@ func (t *template) apart(a, b *vliw.Op, acrossSeam bool) bool {
 	return t.proved(a, b, acrossSeam) || !a.Vague && !b.Vague && max(distance, -distance) < t.Separated(t.ops[a.Place], t.ops[b.Place])
 }
 
+// findLive works back from the body's own reads, and from what the loop knows to be needed after each exit.
 func (t *template) findLive() {
 	var before func(n *vliw.Node, r vliw.Reg)
 	after := func(n *vliw.Node, r vliw.Reg) {
-		if n != nil && !slices.ContainsFunc(n.Ops, func(op *vliw.Op) bool { return op.Dest == r }) {
+		if t.Holds(n) && !slices.ContainsFunc(n.Ops, func(op *vliw.Op) bool { return op.Dest == r }) {
 			before(n, r)
 		}
 	}
@@ -92,7 +91,7 @@ func (t *template) findLive() {
 			}
 		}
 	}
-	for _, n := range t.g.Nodes() {
+	for _, n := range t.Nodes {
 		for _, op := range n.Issued() {
 			for _, arg := range op.Args {
 				before(n, arg.Reg)
@@ -102,6 +101,15 @@ func (t *template) findLive() {
 			for _, c := range e.Copies {
 				after(n, c.Source.Reg)
 			}
+		}
+	}
+	for _, e := range t.Exits {
+		for _, r := range t.LiveOut(e) {
+			after(e.From, r)
+		}
+		t.live[e.To] = append(t.live[e.To], t.LiveOut(e)...)
+		for _, c := range e.Copies {
+			t.live[e.To] = append(t.live[e.To], c.Dest)
 		}
 	}
 }

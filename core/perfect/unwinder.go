@@ -44,6 +44,7 @@ func newUnwinder(t *template, rule guidance.Rule, window int, log *percolate.Log
 		u.log.Keep = log.Keep
 	}
 	u.compactor = guidance.NewCompactor(&percolate.Percolator{Graph: t.g, Log: &u.log}, rule, guidance.Budget{})
+	u.compactor.FirstOp = t.g.OpIDs()
 	// Likelier paths go first, and then older iterations.
 	u.compactor.Priority = func(op *vliw.Op, path float64) float64 { return math.Round(8*path)*1e6 - float64(t.iteration(op)) }
 	return u

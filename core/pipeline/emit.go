@@ -59,7 +59,6 @@ func (b *body) emit(p *Pattern) (sizes Sizes, ok bool) {
 			e.steady = max(e.steady, b.Graph.Units[unit].Busy-1)
 		}
 	}
-	defer b.Graph.Recount()
 	start := &vliw.Edge{}
 	entry := e.cycles(start, 0, e.steady, b.Entry.From.Flow, e.inProlog)
 	e.sizes = Sizes{Prolog: e.steady, Kernel: p.Cycles}

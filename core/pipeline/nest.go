@@ -83,7 +83,7 @@ func openNest(g *vliw.Graph, nodes []*vliw.Node, analysis *disambiguate.Analysis
 	}):
 		return nil, "the outer loop holds stores, calls or loops of its own"
 	}
-	l := support.OpenLoop(g, nodes, analysis)
+	l := support.NewOpener(g, analysis).Open(nodes)
 	l.ShareExpressions()
 	b = convert(l)
 	b.findDependences()

@@ -5,6 +5,7 @@
 package pipeline
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -70,17 +71,37 @@ type Report struct {
 	Mflops float64 `json:"mflops,omitempty"`
 }
 
-// Replace pipelines a body from Graph.Bodies, or says why not.
-func Replace(g *vliw.Graph, nodes []*vliw.Node, o Options) *Report {
+// A Prepared loop has its operations, dependences and limits in its report, or else the reason why not.
+type Prepared struct {
+	*Report
+	body    *body
+	options Options
+}
+
+// Prepare readies a body from Graph.Bodies. The opener must have the options' Analysis.
+func Prepare(opener *support.Opener, nodes []*vliw.Node, o Options) Prepared {
 	r := &Report{}
-	b, reason := r.prepare(g, nodes, o)
+	b, reason := r.prepare(opener, nodes, o)
 	if b == nil {
 		r.Reasons = []string{reason}
-		return r
 	}
+	return Prepared{r, b, o}
+}
+
+// Replace pipelines loops of one graph, or says in their reports why not. They go together, so that the graph is recounted only once.
+func Replace(ctx context.Context, g *vliw.Graph, loops []Prepared) {
+	for _, loop := range loops {
+		if loop.body != nil && ctx.Err() == nil {
+			loop.replace(loop.body, loop.options)
+		}
+	}
+	g.Recount()
+}
+
+func (r *Report) replace(b *body, o Options) {
 	pattern := r.choose(b, o)
 	if pattern == nil {
-		return r
+		return
 	}
 	sizes, fits := b.emit(pattern)
 	// Postlogs grow with the square of the iterations that overlap, so a slower kernel soon fits.
@@ -92,34 +113,25 @@ func Replace(g *vliw.Graph, nodes []*vliw.Node, o Options) *Report {
 	}
 	if !fits {
 		r.Reasons = []string{fmt.Sprintf("its prolog and postlogs would have more than %d operations and cycles", maxEmitted)}
-		return r
+		return
 	}
 	r.Pattern, r.Sizes, r.Processors, r.Registers = pattern, sizes, pattern.width(), b.registers(pattern)
 	r.CyclesPerIteration, r.Optimal = pattern.Float(), pattern.Compare(r.Limits[0].Rate) <= 0
-	r.Mflops = g.Megahertz * r.Flops / r.CyclesPerIteration
-	return r
+	r.Mflops = b.Graph.Megahertz * r.Flops / r.CyclesPerIteration
 }
 
-// Bound gives a loop's tightest limit, or nil, and the flops of an iteration. It prepares the loop, and schedules nothing.
-func Bound(g *vliw.Graph, nodes []*vliw.Node, o Options) (*Limit, float64) {
-	var r Report
-	if _, reason := r.prepare(g, nodes, o); reason != "" {
-		return nil, 0
-	}
-	return &r.Limits[0], r.Flops
-}
-
-func (r *Report) prepare(g *vliw.Graph, nodes []*vliw.Node, o Options) (b *body, reason string) {
+func (r *Report) prepare(opener *support.Opener, nodes []*vliw.Node, o Options) (b *body, reason string) {
 	tooLarge := fmt.Sprintf("it has more than %d operations", MaxOperations)
 	if reason = obstacle(nodes); reason != "" {
 		return nil, reason
 	} else if len(nodes) > support.MaxLoopNodes {
 		return nil, tooLarge
 	}
-	l := support.OpenLoop(g, nodes, o.Analysis)
+	l := opener.Open(nodes)
 	if l == nil {
 		return nil, "a goto makes a second cycle in it"
 	}
+	g := l.Graph
 	r.Flops, l.AllPaths = flopsPerIteration(l), true
 	if o.Tested != nil {
 		l.ShareExpressions()

@@ -32,36 +32,65 @@ type Pattern struct {
 	Tests              int     `json:"tests,omitempty"`
 }
 
+// A perfectLoop is prepared, and waits for its pattern.
+type perfectLoop struct {
+	*Pattern
+	loop    *support.Loop
+	options perfect.Options
+	flops   float64
+}
+
+// pipelinePerfectly prepares all the loops first, so that the graph is recounted only once.
 func pipelinePerfectly(ctx context.Context, j *Job) error {
-	// Finding a bound changes the loop, so it is done in a copy.
-	g, scratch := j.Graph, j.Graph.Copy()
-	bodies, scratchBodies := g.Bodies(), scratch.Bodies()
-	for _, source := range g.Function.Loops {
-		if bodies[source] == nil || bodies[source][0].Flow == 0 {
-			continue
-		}
-		p, flops := &Pattern{}, 0.0
-		j.Loops[source.Index].Pattern, j.prepared[source] = p, true
-		loop := support.OpenLoop(g, bodies[source], j.Analysis)
-		if loop == nil {
-			p.Reason = "it is too large, or a goto makes a second cycle in it"
-			continue
-		}
-		if hasOnePath(loop) {
-			p.Bound, flops = pipeline.Bound(scratch, scratchBodies[source], pipeline.Options{Analysis: j.Analysis, Tested: j.Tested})
-		}
-		if err := j.findPattern(ctx, loop, p); ctx.Err() != nil {
-			return ctx.Err()
+	for _, p := range j.preparePerfectly(ctx) {
+		var err error
+		if p.Pattern.Pattern, err = perfect.Pipeline(ctx, j.Percolator(), p.loop, p.options); ctx.Err() != nil {
+			break
 		} else if err != nil {
 			p.Reason = err.Error()
 		} else if p.Iterations > 0 {
 			p.CyclesPerIteration = float64(p.Cycles) / float64(p.Iterations)
-			p.Mflops = g.Megahertz * flops / p.CyclesPerIteration
+			p.Mflops = j.Graph.Megahertz * p.flops / p.CyclesPerIteration
 			p.Optimal = p.Bound != nil && p.Bound.Rate.Compare(pipeline.Rate{Cycles: p.Cycles, Iterations: p.Iterations}) >= 0
 		}
 	}
-	g.Sweep()
-	return nil
+	j.Graph.Recount()
+	j.Graph.Sweep()
+	return ctx.Err()
+}
+
+func (j *Job) preparePerfectly(ctx context.Context) (loops []perfectLoop) {
+	// Finding a bound changes the loop, so it is done in a copy.
+	g, scratch := j.Graph, j.Graph.Copy()
+	bodies, scratchBodies := g.Bodies(), scratch.Bodies()
+	opener, scratchOpener := support.NewOpener(g, j.Analysis), support.NewOpener(scratch, j.Analysis)
+	for _, source := range g.Function.Loops {
+		if bodies[source] == nil || bodies[source][0].Flow == 0 || ctx.Err() != nil {
+			continue
+		}
+		p := perfectLoop{Pattern: &Pattern{}, loop: opener.Open(bodies[source])}
+		if j.Loops[source.Index].Pattern, j.prepared[source] = p.Pattern, true; p.loop == nil {
+			p.Reason = "it is too large, or a goto makes a second cycle in it"
+			continue
+		}
+		p.options = perfect.Options{Rule: j.rule(), Limit: j.Options.Growth * (patternOperations + len(p.loop.Nodes))}
+		if hasOnePath(p.loop) {
+			if r := pipeline.Prepare(scratchOpener, scratchBodies[source], pipeline.Options{Analysis: j.Analysis, Tested: j.Tested}); r.Reasons == nil {
+				p.Bound, p.flops, p.options.Goal = &r.Limits[0], r.Flops, r.LowerBound
+			}
+		}
+		if j.Tested != nil {
+			p.loop.ShareExpressions()
+			p.loop.HoistInvariants()
+			if p.Tests = p.loop.Separate(pipelineDepth, j.Tested); p.Tests > 0 {
+				p.options.Window = pipelineDepth
+			}
+		}
+		p.loop.Prepare()
+		p.loop.SpreadInductions(max(p.options.Goal, 1))
+		loops, j.Tests = append(loops, p), j.Tests+p.Tests
+	}
+	return loops
 }
 
 func hasOnePath(loop *support.Loop) bool {
@@ -69,22 +98,4 @@ func hasOnePath(loop *support.Loop) bool {
 		fork := n.Tree
 		return fork.Then != nil && !slices.Contains(loop.Exits, fork.Then) && !slices.Contains(loop.Exits, fork.Else)
 	})
-}
-
-func (j *Job) findPattern(ctx context.Context, loop *support.Loop, p *Pattern) (err error) {
-	o := perfect.Options{Rule: j.rule(), Limit: j.Options.Growth * (patternOperations + len(loop.Nodes))}
-	if p.Bound != nil {
-		o.Goal = p.Bound.Rate.Float()
-	}
-	if j.Tested != nil {
-		loop.ShareExpressions()
-		loop.HoistInvariants()
-		if p.Tests = loop.Separate(pipelineDepth, j.Tested); p.Tests > 0 {
-			o.Window = pipelineDepth
-		}
-	}
-	loop.Prepare()
-	loop.SpreadInductions(max(o.Goal, 1))
-	p.Pattern, err = perfect.Pipeline(ctx, j.Percolator(), loop, o)
-	return err
 }

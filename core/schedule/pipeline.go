@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/headroom/headroom/core/ir"
+	"github.com/headroom/headroom/core/percolate/support"
 	"github.com/headroom/headroom/core/pipeline"
 	"github.com/headroom/headroom/core/vliw"
 )
@@ -44,6 +45,8 @@ func pipelineOptimally(ctx context.Context, j *Job) error {
 	if err != nil {
 		return err
 	}
+	var prepared []pipeline.Prepared
+	opener := support.NewOpener(g, j.Analysis)
 	for _, loop := range g.Function.Loops {
 		if bodies[loop] == nil || ctx.Err() != nil {
 			continue
@@ -53,17 +56,23 @@ func pipelineOptimally(ctx context.Context, j *Job) error {
 		if loop == written {
 			options.Written = o.Written
 		}
-		own := &j.Loops[loop.Index]
-		own.Pipeline = pipeline.Replace(g, bodies[loop], options)
-		switch j.Tests += own.Pipeline.Tests; {
+		p := pipeline.Prepare(opener, bodies[loop], options)
+		prepared, j.Loops[loop.Index].Pipeline, j.Tests = append(prepared, p), p.Report, j.Tests+p.Tests
+	}
+	if pipeline.Replace(ctx, g, prepared); ctx.Err() != nil {
+		return ctx.Err()
+	}
+	for i, own := range j.Loops {
+		switch {
+		case own.Pipeline == nil:
 		case own.Pipeline.Pattern != nil:
 			j.note("pipeline", "the loop at line %d, at %s cycles an iteration", own.Line, own.Pipeline.Pattern.Rate)
-		case loop == written:
+		case g.Function.Loops[i] == written:
 			return fmt.Errorf("the loop at line %d cannot run as %s says:\n  %s", own.Line, o.Written.Source, strings.Join(own.Pipeline.Reasons, "\n  "))
 		}
 	}
 	g.Sweep()
-	return ctx.Err()
+	return nil
 }
 
 // writtenLoop finds the loop that a written schedule is for, if there is such a schedule.

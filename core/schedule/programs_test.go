@@ -264,13 +264,15 @@ func BenchmarkSize(b *testing.B) {
 				fmt.Fprintf(&body, shape.statement+"\n", i, i*7919%5000)
 			}
 			s, functions := open(b, compile(b, "big.c", "double a[9000], b[9000];\ndouble f(int n, double s) {\n"+body.String()+"return s; }"), "f")
-			b.Run(fmt.Sprint(shape.name, "/", size), func(b *testing.B) {
-				for b.Loop() {
-					if _, err := s.Schedule(b.Context(), functions[0], schedule.Options{Target: target(b, "cray1", 4), Method: "percolate"}); err != nil {
-						b.Fatal(err)
+			for _, method := range []string{"percolate", schedule.Perfect, schedule.Opt} {
+				b.Run(fmt.Sprint(shape.name, "/", method, "/", size), func(b *testing.B) {
+					for b.Loop() {
+						if _, err := s.Schedule(b.Context(), functions[0], schedule.Options{Target: target(b, "cray1", 4), Method: method}); err != nil {
+							b.Fatal(err)
+						}
 					}
-				}
-			})
+				})
+			}
 		}
 	}
 }

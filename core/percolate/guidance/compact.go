@@ -23,6 +23,8 @@ type Compactor struct {
 	Budget Budget
 	// Priority orders the operations that could move. Path is the share of the node's runs that reach one.
 	Priority func(op *vliw.Op, path float64) float64
+	// FirstOp is the least ID that will be met, so that a small piece of a large graph needs few memos.
+	FirstOp int
 
 	memos []memo
 	// path changes when the filling turns to another path, which makes every memo stale.
@@ -112,10 +114,10 @@ func likeliestLeaf(n *vliw.Node) *vliw.Edge {
 func (c *Compactor) Turn() { c.path++ }
 
 func (c *Compactor) memo(op *vliw.Op) *memo {
-	if missing := c.OpIDs() - len(c.memos); missing > 0 {
+	if missing := c.OpIDs() - c.FirstOp - len(c.memos); missing > 0 {
 		c.memos = append(c.memos, make([]memo, missing)...)
 	}
-	m := &c.memos[op.ID]
+	m := &c.memos[int(op.ID)-c.FirstOp]
 	if m.path != c.path {
 		*m = memo{path: c.path}
 	}

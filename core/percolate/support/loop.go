@@ -36,12 +36,6 @@ type Loop struct {
 	apart map[[2]*vliw.Op]int
 }
 
-// OpenLoop puts a node before a body from Graph.Bodies, for the code that sets it up. With a nil analysis any two
-// accesses may meet. It gives nil for a body that is too large, or that has a second cycle made with goto.
-func OpenLoop(g *vliw.Graph, body []*vliw.Node, analysis *disambiguate.Analysis) *Loop {
-	return NewOpener(g, analysis).Open(body)
-}
-
 // An Opener opens many loops of one graph, each in a time that does not grow with the graph.
 type Opener struct {
 	graph    *vliw.Graph
@@ -50,7 +44,7 @@ type Opener struct {
 	readers map[vliw.Reg][2]*ir.Loop
 }
 
-// NewOpener serves until something other than preparing its loops changes the graph.
+// NewOpener serves until something other than preparing its loops changes the graph. With a nil analysis any two accesses may meet.
 func NewOpener(g *vliw.Graph, analysis *disambiguate.Analysis) *Opener {
 	o := &Opener{g, analysis, map[vliw.Reg][2]*ir.Loop{}}
 	inBody := map[*vliw.Node]*ir.Loop{}
@@ -84,7 +78,8 @@ func NewOpener(g *vliw.Graph, analysis *disambiguate.Analysis) *Opener {
 	return o
 }
 
-// Open is OpenLoop.
+// Open puts a node before a body from Graph.Bodies, for the code that sets it up.
+// It gives nil for a body that is too large, or that has a second cycle made with goto.
 func (o *Opener) Open(body []*vliw.Node) *Loop {
 	g, analysis := o.graph, o.analysis
 	if len(body) == 0 || len(body) > MaxLoopNodes {
