@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ianlancetaylor/demangle"
-
 	"github.com/headroom/headroom/core/idiom"
 	"github.com/headroom/headroom/core/ir"
 )
@@ -36,6 +34,8 @@ type spelling struct {
 	// isAddress says that the value is where the expression lies, at an offset, and not what it holds.
 	isAddress bool
 	offset    int64
+	// given counts the subscripts that have been spelled, if the type is an array's.
+	given int
 	// inLibrary marks a pointer inside a container, which goes by the container's name.
 	inLibrary bool
 }
@@ -121,7 +121,9 @@ func (an *Analysis) spell(v *ir.Value, depth int) spelling {
 		return an.spell(v.Operands[0], depth)
 	case isOperator:
 		x, y := an.spell(v.Operands[0], depth-2), an.spell(v.Operands[1], depth-2)
-		if v.Op == "add" && strings.HasPrefix(y.text, "-") && y.binds == bindsTightly {
+		if v.Op == "sub" && x.text == "0" {
+			return spelling{text: "-" + y.atLeast(bindsTightly), binds: bindsAsPrefix}
+		} else if v.Op == "add" && strings.HasPrefix(y.text, "-") && y.binds == bindsTightly {
 			operator.text = ""
 		}
 		return spelling{text: x.atLeast(operator.binds) + operator.text + y.atLeast(operator.binds+1), binds: operator.binds}
@@ -146,7 +148,7 @@ func globalName(symbol string) string {
 	if strings.HasPrefix(symbol, "_Q") {
 		return symbol[strings.LastIndexAny(symbol, "ECP")+1:]
 	}
-	return demangle.Filter(symbol, demangle.NoParams, demangle.NoTemplateParams)
+	return ir.Readable(symbol)
 }
 
 // content spells what an access reads or writes.
@@ -192,8 +194,53 @@ func (s spelling) pointee(index string) spelling {
 }
 
 func (s spelling) element(index string) spelling {
-	s.text, s.binds = s.atLeast(bindsTightly)+"["+index+"]", bindsTightly
+	s.text, s.binds, s.given = s.atLeast(bindsTightly)+"["+index+"]", bindsTightly, s.given+1
 	return s
+}
+
+// rowBytes gives the size of what some subscripts pick from an array, or 0 if that is not fixed or there are too many.
+func rowBytes(array *ir.Node, subscripts int) int64 {
+	dimensions := array.Node("elements").Elements()
+	if array.Field("tag") != "DW_TAG_array_type" || subscripts > len(dimensions) {
+		return 0
+	}
+	bytes := array.Node("baseType").Bytes()
+	for _, dimension := range dimensions[subscripts:] {
+		bytes *= int64(dimension.Int("count"))
+	}
+	return bytes
+}
+
+// unfolded spells the constant subscripts that clang has folded away, down to things larger than a size.
+func (s spelling) unfolded(size int64) spelling {
+	for typ := s.typ.Bare(); rowBytes(typ, s.given+1) > size && s.offset >= 0; {
+		row := rowBytes(typ, s.given+1)
+		s = s.element(strconv.FormatInt(s.offset/row, 10))
+		s.offset %= row
+	}
+	return s
+}
+
+// arrayMember goes to the member of a structure or union that is an array with rows of a size, or elements.
+func (s spelling) arrayMember(size int64) (spelling, bool) {
+	holder := s.typ.Bare()
+	if holder.Field("tag") == "DW_TAG_array_type" {
+		holder = holder.Node("baseType").Bare()
+	}
+	for _, member := range holder.Node("elements").Elements() {
+		array, offset := member.Node("baseType").Bare(), s.offset-int64(member.Int("offset")/8)
+		if member.Field("tag") != "DW_TAG_member" || member.InLibrary() || offset < 0 || offset >= array.Bytes() {
+			continue
+		}
+		for given := range array.Node("elements").Elements() {
+			if rowBytes(array, given+1) == size {
+				s = s.member(member.Field("name"))
+				s.typ, s.offset, s.given = array, offset, 0
+				return s, true
+			}
+		}
+	}
+	return s, false
 }
 
 func (s spelling) member(name string) spelling {
@@ -208,6 +255,12 @@ func (s spelling) member(name string) spelling {
 
 // part goes down to the member or element of a size at the offset. Its subscripts are constants, or have been spelled.
 func (s spelling) part(size int64) spelling {
+	if size > 0 {
+		s = s.unfolded(size - 1)
+		if inner, found := s.arrayMember(size); found && s.typ.PartAt(s.offset, size, true).InArray && s.typ.PartAt(s.offset, size, true).Path != "" {
+			s = inner.unfolded(size - 1)
+		}
+	}
 	part := s.typ.PartAt(s.offset, size, size != 0)
 	if part.Path == "" && part.InArray && !part.InLibrary && !strings.HasSuffix(s.text, "]") && part.Type.Bytes() > 0 {
 		s = s.element(strconv.FormatInt(s.offset/part.Type.Bytes(), 10))
@@ -225,6 +278,10 @@ func (an *Analysis) spellOffset(gep *ir.Value, depth int) spelling {
 	if an.fortran {
 		if _, isFixed := indexes[len(indexes)-1].Int(); isFixed && gep.Detail == "i8" { // a member of a common block
 			s.text, s.binds = s.text+"+"+indexes[0].Name, bindsAsSum
+		} else if member, isFixed := indexes[len(indexes)-1].Int(); isFixed && len(indexes) == 2 && gep.Detail[0] == '%' { // flang 19 does not name components
+			s.text = fmt.Sprintf("%s%%#%d", s.text, member+1)
+		} else if isFixed && len(indexes) == 2 && gep.Detail[0] == '{' && member < 2 {
+			s.text += []string{"%re", "%im"}[member]
 		} else if subscripts := an.subscripts(indexes[len(indexes)-1], depth); len(subscripts) > 0 {
 			s.text = s.atLeast(bindsTightly) + "(" + strings.Join(subscripts, ",") + ")"
 		}
@@ -245,6 +302,8 @@ func (an *Analysis) spellOffset(gep *ir.Value, depth int) spelling {
 	case !s.isAddress:
 		s = s.pointee(first)
 	case len(indexes) > 1 && first == "0":
+	case len(indexes) == 1 && s.givesRows(int64(m.StrideOf(gep.Detail))):
+		s = s.unfolded(int64(m.StrideOf(gep.Detail))).element(first)
 	case strings.HasSuffix(s.text, "[0]"): // an array that decayed
 		s.text = strings.TrimSuffix(s.text, "0]") + first + "]"
 	case strings.HasSuffix(s.text, "]") && s.typ.Bare().Field("tag") != "DW_TAG_array_type":
@@ -256,8 +315,13 @@ func (an *Analysis) spellOffset(gep *ir.Value, depth int) spelling {
 		s.offset += m.ConstantOffset(gep) - m.ConstantOffset(&ir.Value{Detail: gep.Detail, Operands: gep.Operands[:2], OperandTypes: gep.OperandTypes})
 		return s
 	}
+	typ := gep.Detail
 	for _, index := range indexes[1:] {
-		s = s.toArray(int64(m.StrideOf(gep.Detail))).element(an.index(index, depth))
+		_, element, isArray := strings.Cut(strings.TrimSuffix(typ, "]"), " x ")
+		if !isArray || typ[0] != '[' {
+			element = typ
+		}
+		s, typ = s.toArray(int64(m.StrideOf(typ)), int64(m.StrideOf(element))).element(an.index(index, depth)), element
 	}
 	return s
 }
@@ -271,18 +335,23 @@ func (s spelling) members(part ir.Part) spelling {
 	return s
 }
 
-// toArray spells the members on the way to an array of a size, which a subscript is about to follow.
-func (s spelling) toArray(size int64) spelling {
-	if typ := s.typ.Bare(); typ.Field("tag") == "DW_TAG_array_type" && typ.Node("baseType").Bytes() < size {
-		if size < typ.Bytes() && !strings.HasSuffix(s.text, "]") { // a constant subscript was folded away
-			s = s.element(strconv.FormatInt(s.offset/size, 10))
-			s.offset = 0
-		}
+// givesRows reports whether one of the subscripts that are still to come picks things of a size.
+func (s spelling) givesRows(size int64) bool {
+	s = s.unfolded(size)
+	return size > 0 && rowBytes(s.typ.Bare(), s.given+1) == size
+}
+
+// toArray spells what lies on the way to an array of a size, with elements of another, which a subscript is about to follow.
+func (s spelling) toArray(size, element int64) spelling {
+	s = s.unfolded(element)
+	if typ := s.typ.Bare(); s.givesRows(element) || typ.Field("tag") == "DW_TAG_array_type" && s.given < len(typ.Node("elements").Elements()) && typ.Node("baseType").Bytes() < size {
 		return s
+	} else if inner, found := s.arrayMember(element); found {
+		return inner.unfolded(element)
 	}
 	part := s.typ.PartAt(s.offset, max(size, 1), false)
 	s = s.members(part)
-	if s.typ, s.offset = part.Type, 0; !s.typ.InLibrary() && s.typ.Field("tag") != "DW_TAG_array_type" { // the array is all of a structure
+	if s.typ, s.offset, s.given = part.Type, 0, 0; !s.typ.InLibrary() && s.typ.Field("tag") != "DW_TAG_array_type" { // the array is all of a structure
 		for _, member := range s.typ.Node("elements").Elements() {
 			if member.Field("tag") == "DW_TAG_member" && member.Bytes() == size {
 				s = s.member(member.Field("name"))

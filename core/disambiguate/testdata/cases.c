@@ -100,4 +100,21 @@ void objects(int n, double *p, double *q, double *restrict r, struct node *list)
     for (struct node *s = list; s; s = s->next) s->v[2] = s->next->v[1];
 }
 
+double cube[2][10][5];
+struct { int k; double m[3][4]; } table;
+union { double d; unsigned w[2]; unsigned char b[8]; } words[40];
+
+void spellings(int n, int *q) {
+    // cube[1][0][i] | cube[0][i][n] | maybe
+    // cube[0][0][0] | cube[0][i][n] | maybe
+    for (int i = 0; i < 5; i++) cube[0][i][n] = cube[1][0][i] + cube[0][0][0];
+    // table.m[0][i] | table.m[2][i] | never
+    // table.m[1][2] | table.m[2][i] | never
+    for (int i = 0; i < 4; i++) table.m[2][i] = table.m[0][i] + table.m[1][2];
+    // words[i+1].w[1] | words[i].b[5] | 1
+    for (int i = 0; i < n; i++) words[i+1].w[1] = words[i].b[5];
+    // q[-i] | q[-i] | never
+    for (int i = 0; i < n; i++) q[-i] = 0;
+}
+
 void set(double *p, int n) { hidden = p, count = n; }
