@@ -18,7 +18,7 @@ import (
 const (
 	lowBits        = stampUnit - 1
 	cellBytes      = 16
-	cacheBits      = 15
+	cacheBits      = 17
 	transitionBits = 6 // of its size
 	// firstSweep is how many states may exist before those out of use are dropped.
 	firstSweep = 1 << 19

@@ -111,7 +111,7 @@ func (c *Compiled) Link(ctx context.Context, objects []string, executable string
 	return explained(c.Tools.Link(ctx, "", objects, flags, executable), filepath.Dir(executable))
 }
 
-var lacksMain = regexp.MustCompile("undefined (reference to .|symbol: )main\\b")
+var lacksMain = regexp.MustCompile(`undefined (reference to .|symbol: )main\b`)
 
 // explained takes the temporary folder out of a tool's message, since its name differs from run to run.
 func explained(err error, folder string) error {

@@ -161,7 +161,8 @@ const (
 	AtMost
 	Above
 
-	Zero, NotZero = Equal, Unequal
+	Zero    = Equal
+	NotZero = Unequal
 	// Greater alone has a sign.
 	Greater Condition = 15
 )
