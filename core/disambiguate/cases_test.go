@@ -17,39 +17,43 @@ var expectation = regexp.MustCompile(`^\s*(?://|!) (\S+) \| (\S+) \| (\S+)`)
 
 func TestCases(t *testing.T) {
 	for _, file := range []string{"cases.c", "cases.cpp", "cases.f90"} {
-		source, err := os.ReadFile(filepath.Join("testdata", file))
-		if err != nil {
-			t.Fatal(err)
+		t.Run(file, func(t *testing.T) { checkCases(t, file) })
+	}
+}
+
+func checkCases(t *testing.T, file string) {
+	source, err := os.ReadFile(filepath.Join("testdata", file))
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := compile(t, file, string(source))
+	described, err := Describe(c)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var loops []*ir.Loop
+	for _, f := range c.Modules[0].Functions {
+		loops = append(loops, f.Loops...)
+	}
+	surveys, err := Surveyor{Program: NewProgram(c), Traced: described}.Survey(t.Context(), loops)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, line := range strings.Split(string(source), "\n") {
+		want := expectation.FindStringSubmatch(line)
+		if want == nil {
+			continue
 		}
-		c := compile(t, file, string(source))
-		described, err := Describe(c)
-		if err != nil {
-			t.Fatal(err)
-		}
-		var loops []*ir.Loop
-		for _, f := range c.Modules[0].Functions {
-			loops = append(loops, f.Loops...)
-		}
-		surveys, err := Surveyor{Program: NewProgram(c), Traced: described}.Survey(t.Context(), loops)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for i, line := range strings.Split(string(source), "\n") {
-			want := expectation.FindStringSubmatch(line)
-			if want == nil {
-				continue
+		var got []string
+		for _, p := range surveys[slices.IndexFunc(surveys, func(s LoopSurvey) bool { return s.Line > i })].Pairs {
+			verdict := string(p.Verdict)
+			if r := p.Distances; p.Verdict == AtDistances && len(r) == 1 && r[0].Least == r[0].Most {
+				verdict = fmt.Sprint(r[0].Least)
 			}
-			var got []string
-			for _, p := range surveys[slices.IndexFunc(surveys, func(s LoopSurvey) bool { return s.Line > i })].Pairs {
-				verdict := string(p.Verdict)
-				if r := p.Distances; p.Verdict == AtDistances && len(r) == 1 && r[0].Least == r[0].Most {
-					verdict = fmt.Sprint(r[0].Least)
-				}
-				got = append(got, p.First.Text+" | "+p.Second.Text+" | "+verdict)
-			}
-			if !slices.Contains(got, strings.Join(want[1:], " | ")) {
-				t.Errorf("%s:%d: want %s among %q", file, i+1, want[0], got)
-			}
+			got = append(got, p.First.Text+" | "+p.Second.Text+" | "+verdict)
+		}
+		if !slices.Contains(got, strings.Join(want[1:], " | ")) {
+			t.Errorf("%s:%d: want %s among %q", file, i+1, want[0], got)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/headroom/headroom/core/ir"
+	"github.com/headroom/headroom/core/toolchain"
 	"github.com/headroom/headroom/core/trace"
 	"github.com/headroom/headroom/core/tracer"
 	"github.com/headroom/headroom/core/tracer/tracertest"
@@ -17,7 +18,11 @@ var seeds = flag.Uint64("seeds", 2, "how many programs of random nests to try")
 
 func compile(t testing.TB, file, source string, flags ...string) *tracer.Compiled {
 	t.Helper()
-	c, err := tracer.Compile(t.Context(), tracertest.Tools(t), tracer.Recipe{Name: file, Texts: map[string]string{file: source}, CompileFlags: flags})
+	tools := tracertest.Tools(t)
+	if toolchain.IsFortran(file) && tools.Flang == "" {
+		t.Skip("this LLVM has no flang")
+	}
+	c, err := tracer.Compile(t.Context(), tools, tracer.Recipe{Name: file, Texts: map[string]string{file: source}, CompileFlags: flags})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -64,7 +64,9 @@ func compile(tb testing.TB, file, source string) *tracer.Compiled {
 	tb.Helper()
 	tools, err := toolchain.Find(tb.Context())
 	if err != nil {
-		tb.Skip(err)
+		tb.Fatal(err)
+	} else if toolchain.IsFortran(file) && tools.Flang == "" {
+		tb.Skip("this LLVM has no flang")
 	}
 	compiled, err := tracer.Compile(tb.Context(), tools, tracer.Recipe{Name: file, Texts: map[string]string{file: source}})
 	if err != nil {
