@@ -43,7 +43,7 @@ func patternFacts(p *schedule.Pattern) (facts doc.Facts) {
 		facts = facts.With("Rate", rate)
 	}
 	if p.Bound != nil {
-		facts = facts.With("Lower bound", doc.Plainf("%s, from %s", p.Bound.Rate, p.Bound.Text))
+		facts = withBound(facts, *p.Bound)
 	}
 	facts = facts.With("Needs", doc.Plainf("%s and %s", display.Count(p.Processors, "processor"), display.Count(p.Registers, "register"))).
 		With("Pattern", doc.Plainf("%s that repeat, of %s with the prolog and exits, from a window of %s",

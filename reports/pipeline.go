@@ -54,7 +54,7 @@ func pipelineFacts(r *pipeline.Report) (facts doc.Facts) {
 		facts = facts.With("Rate", rate.Plain("; "+proofOf(r)))
 	}
 	if len(r.Limits) > 0 {
-		facts = facts.With("Lower bound", doc.Plainf("%s, from %s", r.Limits[0].Rate, r.Limits[0].Text))
+		facts = withBound(facts, r.Limits[0])
 	}
 	if p := r.Pattern; p != nil {
 		facts = facts.With("Needs", doc.Plainf("%s and %s", display.Count(r.Processors, "processor"), display.Count(r.Registers, "register"))).
@@ -63,6 +63,15 @@ func pipelineFacts(r *pipeline.Report) (facts doc.Facts) {
 	}
 	if r.Tests > 0 {
 		facts = facts.With("Guarded by", doc.Plainf("%s before the loop", display.Count(r.Tests, "run-time test")))
+	}
+	return facts
+}
+
+func withBound(facts doc.Facts, bound pipeline.Limit) doc.Facts {
+	facts = facts.With("Lower bound", doc.Plainf("%s, from %s", bound.Rate, bound.Text))
+	if pair := bound.Assumed; pair != nil {
+		facts = facts.With("Assuming", doc.Plain("that ").Code(pair[0]).Plain(" and ").Code(pair[1]).Plain(" meet, which no proof rules out; ").
+			Code("disambiguate").Plain(" says why, and whether they did"))
 	}
 	return facts
 }

@@ -24,6 +24,7 @@ type Program struct {
 	closed bool
 	texts  map[string]string
 
+	defined   map[string]bool
 	globals   map[*ir.Value]*global
 	arguments map[*ir.Value]*interval
 	leaks     map[leakKey]bool
@@ -40,7 +41,13 @@ func NewProgram(c *tracer.Compiled) *Program {
 }
 
 func newProgram(modules []*ir.Module) *Program {
-	return &Program{modules: modules, arguments: map[*ir.Value]*interval{}, leaks: map[leakKey]bool{}, effects: map[*ir.Function]effect{}, targets: map[string]map[string]bool{}}
+	defined := map[string]bool{}
+	for _, m := range modules {
+		for _, f := range m.Functions {
+			defined[f.Symbol] = defined[f.Symbol] || !f.IsLocal()
+		}
+	}
+	return &Program{modules: modules, defined: defined, arguments: map[*ir.Value]*interval{}, leaks: map[leakKey]bool{}, effects: map[*ir.Function]effect{}, targets: map[string]map[string]bool{}}
 }
 
 // source gives a file's text, or "".
@@ -231,10 +238,18 @@ func bodyOf(call *ir.Value) *ir.Function {
 	return nil
 }
 
+// libraryName gives a callee's symbol, or "" if some module has a function of its own by that name.
+func (p *Program) libraryName(call *ir.Value) string {
+	if symbol := call.Callee.Symbol(); !p.defined[symbol] {
+		return symbol
+	}
+	return ""
+}
+
 func (p *Program) keeps(call, pointer *ir.Value) bool {
 	f := bodyOf(call)
 	if f == nil {
-		return !slices.Contains(forgetful, call.Callee.Symbol()) && !hasAnyPrefix(call.Callee.Symbol(), "llvm.mem", "llvm.lifetime.", "llvm.prefetch")
+		return !slices.Contains(forgetful, p.libraryName(call)) && !hasAnyPrefix(call.Callee.Symbol(), "llvm.mem", "llvm.lifetime.", "llvm.prefetch")
 	}
 	for i, argument := range call.Operands {
 		if argument == pointer && (i >= len(f.Params) || p.leaked(f.Params[i], true)) {
@@ -260,7 +275,7 @@ func (p *Program) effectOf(v *ir.Value) effect {
 	if !v.IsCall() {
 		return writesAnything
 	}
-	name, f := v.Callee.Symbol(), bodyOf(v)
+	name, f := p.libraryName(v), bodyOf(v)
 	switch {
 	case f != nil:
 	case strings.HasPrefix(name, "llvm.") && !slices.ContainsFunc(v.OperandTypes, ir.IsPointer), isThreadLocal(v):
@@ -295,7 +310,7 @@ func (p *Program) allocates(call *ir.Value, depth int) bool {
 	}
 	f := bodyOf(call)
 	if f == nil {
-		return slices.Contains(allocators, call.Callee.Symbol())
+		return slices.Contains(allocators, p.libraryName(call))
 	}
 	return !slices.ContainsFunc(f.Reachable, func(b *ir.Block) bool {
 		end := b.Terminator()

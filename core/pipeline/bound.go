@@ -61,6 +61,8 @@ type Limit struct {
 	// Cycle is the recurrence, and Lines are its lines in the source.
 	Cycle []Dependence `json:"cycle,omitempty"`
 	Lines []int        `json:"lines,omitempty"`
+	// Assumed names two accesses of the recurrence that are not proved to meet, but could not be told apart.
+	Assumed []string `json:"assumed,omitempty"`
 }
 
 // limits lists the limits, the tightest first. So many iterations may start in one cycle.
@@ -117,6 +119,9 @@ func (b *body) recurrence(rate Rate, cycle []Dependence) Limit {
 		}
 		if d.isMemory() {
 			through = " through memory"
+		}
+		if d.isMemory() && limit.Assumed == nil {
+			limit.Assumed = b.Doubted(b.steps[d.From].Op, b.steps[d.To].Op, d.Distance)
 		}
 	}
 	slices.Sort(limit.Lines)

@@ -71,7 +71,8 @@ func kindOf(v *ir.Value, readsErrno bool) (Kind, machine.Class) {
 		return Call, class
 	case callsIntrinsic(v, pureIntrinsics):
 		return Pure, machine.Call
-	case v.IsCall() && v.Callee.Definition == nil && !readsErrno:
+	case v.IsCall() && v.Callee.Definition == nil && !readsErrno && v.Name != "" && len(v.Operands) > 0 && !slices.ContainsFunc(v.OperandTypes, ir.IsPointer):
+		// The types tell a program's own log or round, in another file, from the library's.
 		if name := v.Callee.Symbol(); slices.Contains(mathFunctions, name) || slices.Contains(mathFunctions, strings.TrimSuffix(name, "f")) {
 			return Quiet, machine.Call
 		}

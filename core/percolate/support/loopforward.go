@@ -85,6 +85,14 @@ func (l *Loop) overlap(a, b *vliw.Op, distance int) disambiguate.Overlap {
 // MayMeet reports whether an access and a later one of the same iteration can touch the same byte.
 func (l *Loop) MayMeet(a, b *vliw.Op) bool { return l.overlap(a, b, 0) != disambiguate.Never }
 
+// Doubted spells an access and one some iterations later, unless they surely meet or nothing was to be proved.
+func (l *Loop) Doubted(a, b *vliw.Op, distance int) []string {
+	if l.analysis == nil || l.overlap(a, b, distance) == disambiguate.Always {
+		return nil
+	}
+	return []string{l.analysis.Text(a.Source), l.analysis.Text(b.Source)}
+}
+
 // Distance gives the fewest iterations, from 1 up, after which b can touch what a did, or 0 if it never can.
 func (l *Loop) Distance(a, b *vliw.Op) int {
 	const far = 1 << 20 // a nearer dependence than the true one is safe

@@ -104,14 +104,14 @@ func (r *Run) trapped() bool {
 	return strings.Contains(r.Failure, "SIGSEGV") || strings.Contains(r.Failure, "SIGBUS") || strings.Contains(r.Failure, "SIGFPE")
 }
 
-// variesTooMuch holds if untouched runs take other paths, whose cycles do not compare, or differ in most of
-// what they store. Pointers do not count, since some systems move the stack and the heap in every run.
+// variesTooMuch holds if untouched runs differ in most of what they store. The value of
+// a pointer does not count, since some systems move the stack and the heap in every run.
 func (p *Program) variesTooMuch() bool {
 	var steady, varying uint64
 	for site, varies := range p.baseline.sumVaries {
 		switch stores := p.baseline.sums[site][0]; {
 		case varies[0]:
-			return true
+			varying += stores
 		case ir.IsPointer(p.sites[site].OperandTypes[0]):
 		case varies[1]:
 			varying += stores
