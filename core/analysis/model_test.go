@@ -106,16 +106,11 @@ func checkProfile(t *testing.T, subject *analysis.Subject, model trace.Model) {
 	}
 }
 
-// stepped hides that a sink takes packed events, and gives it too few at a time for a Repeat.
+// stepped keeps a sink from its Repeats and its hot loop.
 type stepped struct{ trace.Sink }
 
 func (s stepped) Consume(events []trace.Event) error {
-	for few := range slices.Chunk(events, trace.MinRepeats-1) {
-		if err := s.Sink.Consume(few); err != nil {
-			return err
-		}
-	}
-	return nil
+	return new(trace.Unpacker).Feed(s.Sink, trace.Packed{Events: events, Stepwise: true})
 }
 
 // everything lists all that a profile holds, as text.
@@ -138,7 +133,6 @@ func TestFastPathsAgreeWithPlainSteps(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			subject := tracertest.Subject(t, source[0], source[1:]...)
 			got := everything(t, must(subject.Profile(t.Context(), trace.Exact))(t))
-			t.Setenv(trace.InterpretVariable, "1")
 			p, m := subject.Program, subject.Machine
 			counts, profiler, clock := census.New(p, m), must(depend.New(p, trace.Exact))(t), must(sim.New(p, sim.Scenario{Machine: m, Strategy: sim.Doacross}, nil))(t)
 			defer profiler.Close()

@@ -104,7 +104,7 @@ type place struct {
 func New(p *trace.Program, m *machine.Machine) *Census {
 	c := &Census{program: p, machine: m, Loops: make([]Loop, len(p.Loops)), Tree: &Context{}, weight: 1, covered: make([]bool, len(p.Blocks))}
 	c.code = trace.NewCode(p, m, c.adapt)
-	c.part = trace.Part{Code: &c.code, Step: c.step, Repeat: c.repeat, Templates: c.templates}
+	c.part = trace.Part{Code: &c.code, Step: c.step, Repeat: c.repeat, Hot: c.hot}
 	c.engine = trace.NewEngine(&c.part)
 	c.nest = trace.NewNest(p, c)
 	whole := &place{placeKey: placeKey{context: c.Tree}, reachedBy: math.MaxUint64}
@@ -121,8 +121,10 @@ func (c *Census) Part() *trace.Part { return &c.part }
 func (c *Census) adapt(step trace.Step, in *trace.Instruction) bool {
 	switch step.Kind {
 	case trace.Read, trace.Write, trace.Release:
-		in.Plain, in.Tag = true, 1
-	case trace.Iter, trace.Loop, trace.End:
+		in.Plain, in.Quick, in.Tag = true, trace.Work, 1
+	case trace.Iter:
+		in.Plain, in.Quick = true, trace.Iter
+	case trace.Loop, trace.End:
 		in.Plain = true
 	case trace.Cover:
 		c.covered[step.A] = true // an op is translated when it first occurs
@@ -166,6 +168,23 @@ func (c *Census) repeat(r *trace.Repeat) bool {
 	in.iterations, in.iterationBegan = in.iterations+more, c.Ticks+more*whole
 	c.Ticks = in.iterationBegan + body
 	return true
+}
+
+// hot takes work, accesses, and the iterations that are cheap to count.
+func (c *Census) hot(events []trace.Event, at int, in *trace.Instruction) (int, *trace.Instruction) {
+	ticks, accesses := c.Ticks, c.Accesses
+	for in.Quick == trace.Work || in.Quick == trace.Iter && c.nest.InLoop() && c.open[len(c.open)-1].iterate(ticks+in.Ticks) {
+		ticks, accesses = ticks+in.Ticks, accesses+uint64(in.Tag)
+		if !in.Last {
+			in = in.Next()
+		} else if at++; uint(at) < uint(len(events)) {
+			in = c.code.First(events[at])
+		} else {
+			break
+		}
+	}
+	c.Ticks, c.Accesses = ticks, accesses
+	return at, in
 }
 
 func (c *Census) step(in *trace.Instruction, payload uint64) error {
@@ -241,7 +260,7 @@ func (c *Census) BeginLoop(loop uint32) {
 		}
 		*recent = c.entered[reachedBy]
 	}
-	c.open = append(c.open, invocation{place: *recent, tallies: l.tallies, began: c.Ticks, iterationBegan: c.Ticks - cheap}) // so that compiled code leaves the first Iter to Iterate
+	c.open = append(c.open, invocation{place: *recent, tallies: l.tallies, began: c.Ticks})
 	l.tallies.open++
 }
 
@@ -284,6 +303,18 @@ func (c *Census) Iterate() {
 		c.addCost(in)
 	}
 	in.iterations, in.iterationBegan = in.iterations+1, c.Ticks
+}
+
+// iterate begins an iteration, unless the one before was too long for the tally.
+func (in *invocation) iterate(ticks uint64) bool {
+	if cost := ticks - in.iterationBegan; in.iterations > 0 {
+		if cost >= cheap {
+			return false
+		}
+		in.costs[cost]++
+	}
+	in.iterations, in.iterationBegan = in.iterations+1, ticks
+	return true
 }
 
 func (c *Census) addCost(in *invocation) {

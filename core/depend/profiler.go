@@ -16,22 +16,18 @@ import (
 // A cell holds the stamp of the last write in A and of the latest read in B.
 // The state is split over the low bits of both, above A's tag.
 const (
-	lowBits        = stampUnit - 1
-	cellBytes      = 16
-	cacheBits      = 17
-	transitionBits = 6 // of its size
+	lowBits   = stampUnit - 1
+	cellBytes = 16
+	cacheBits = 17
 	// firstSweep is how many states may exist before those out of use are dropped.
 	firstSweep = 1 << 19
-	// unmatchedKey sets apart the transitions of pieces that are not as wide as
-	// their access. So a cache hit also tells compiled code that the piece matches.
-	unmatchedKey = 1 << 63
 )
 
-// An access's hints: the zones of the write and the read that it met last, and how many settings were too rare to watch.
+// An access's hints are what it met the last time.
 const (
 	writeZone = iota
 	readZone
-	strays
+	lastTransition
 )
 
 func stateAndTag(a, b uint64) uint64 { return uint64(uint32(uint16(a)) | uint32(b)<<stampShift) }
@@ -64,6 +60,11 @@ type antiRow struct {
 	measured bool
 }
 
+type unusual struct {
+	row      uint32
+	distance uint64
+}
+
 type register struct {
 	stamp uint64
 	site  uint32
@@ -82,28 +83,28 @@ type Profiler struct {
 	// wide numbers the access in progress if it spans several pieces, and is else 0.
 	wide, wideCount uint64
 
-	program      *trace.Program
-	model        trace.Model
-	states       *states
-	sweepAt      int
-	links        map[link]*row
-	rows         map[rowKey]*row
-	rowList      []*row
-	spareBuckets []buckets
-	sweep        sweep // kept for its buffers
+	program *trace.Program
+	model   trace.Model
+	states  *states
+	sweepAt int
+	links   map[link]*row
+	rows    map[rowKey]*row
+	rowList []*row
+	sweep   sweep // kept for its buffers
 
-	habits              map[*trace.Instruction][]habit
-	surprises, patience uint64
+	// unusual holds the distances that the hot loop has left for their rows' histograms.
+	unusual      [1024]unusual
+	unusualCount int
 }
 
 // New returns a profiler that has seen nothing.
 func New(p *trace.Program, model trace.Model) (*Profiler, error) {
 	d := &Profiler{
 		past: newPast(), program: p, model: model, states: newStates(), sweepAt: firstSweep,
-		links: map[link]*row{}, rows: map[rowKey]*row{}, habits: map[*trace.Instruction][]habit{}, patience: leastPatience,
+		links: map[link]*row{}, rows: map[rowKey]*row{},
 	}
 	d.code = trace.NewCode(p, nil, d.adapt)
-	d.part = trace.Part{Code: &d.code, Step: d.step, Repeat: d.repeat, Templates: d.templates}
+	d.part = trace.Part{Code: &d.code, Step: d.step, Repeat: d.repeat, Hot: d.hot}
 	d.engine = trace.NewEngine(&d.part)
 	d.nest = trace.NewNest(p, d)
 	d.slots = trace.Slots(&d.nest, d.slots)
@@ -135,6 +136,9 @@ func (d *Profiler) adapt(step trace.Step, in *trace.Instruction) bool {
 	case trace.Loop, trace.Iter, trace.End, trace.Use, trace.Define, trace.Copy, trace.Clear:
 		in.Plain = true
 	}
+	if in.Plain && in.Kind != trace.Loop && in.Kind != trace.End {
+		in.Quick = in.Kind
+	}
 	return true
 }
 
@@ -150,11 +154,13 @@ func (d *Profiler) ConsumePacked(events trace.Packed) error {
 	if err := d.memory.Feed(events, d.engine); err != nil {
 		return err
 	}
-	d.reconsider()
 	return d.tidy()
 }
 
 func (d *Profiler) step(in *trace.Instruction, payload uint64) error {
+	if d.unusualCount > len(d.unusual)/2 {
+		d.drainUnusual()
+	}
 	switch in.Kind {
 	case trace.Read, trace.Write, trace.Release:
 		d.access(in, payload)
@@ -170,7 +176,7 @@ func (d *Profiler) step(in *trace.Instruction, payload uint64) error {
 	return nil
 }
 
-// cacheIndex places a transition. An access is a key from admit, with a state and tag.
+// cacheIndex places a transition. An access is a key from adapt, with a state and tag.
 func cacheIndex(access, zones uint64) uint32 {
 	return uint32((access*scramble + zones) >> (64 - cacheBits))
 }
@@ -201,9 +207,6 @@ func (d *Profiler) transition(in *trace.Instruction, cell *shadow.Cell) (t *tran
 
 func (d *Profiler) touch(in *trace.Instruction, cell *shadow.Cell) {
 	t, written, read := d.transition(in, cell)
-	if d.part.Watching && in.Plain && d.wide == 0 {
-		d.watch(in, setting{uint32(stateAndTag(cell.A, cell.B)), zoneName{written.index, written.label}, zoneName{read.index, read.label}}, t)
-	}
 	d.tally(t, written, read, *cell, 1)
 	d.update(in, t, cell)
 }
@@ -264,9 +267,6 @@ func (d *Profiler) use(in *trace.Instruction, slot *register, times uint64) {
 	if !cached {
 		t.fromWrite = d.record(link{trace.Flow, slot.site, in.A, written.label})
 	}
-	if d.part.Watching && int(written.index) == d.top-1 && slot.stamp >= written.previous {
-		d.watch(in, setting{low: slot.site, written: zoneName{label: written.label}}, t)
-	}
 	d.count(t.fromWrite, d.distance(written, slot.stamp), times)
 }
 
@@ -291,6 +291,19 @@ func (d *Profiler) isFirstPiece(r *row) bool {
 	first := r.lastWide != d.wide
 	r.lastWide = d.wide
 	return first
+}
+
+// drainUnusual makes a distance the usual one when it comes twice in a row.
+func (d *Profiler) drainUnusual() {
+	for _, u := range d.unusual[:d.unusualCount] {
+		if r := d.rowList[u.row]; u.distance == r.lastUnusual {
+			d.count(r, u.distance, 1)
+		} else {
+			r.lastUnusual, r.measured = u.distance, r.measured+1
+			r.distances.AddScattered(u.distance)
+		}
+	}
+	d.unusualCount = 0
 }
 
 func (d *Profiler) access(in *trace.Instruction, address uint64) {
@@ -322,10 +335,9 @@ func (d *Profiler) Leave() {}
 
 // Finish implements trace.Sink.
 func (d *Profiler) Finish() error {
+	d.drainUnusual()
 	for _, r := range d.rowList {
 		r.settle(0)
-		r.add(1, r.atOne)
-		r.gather()
 	}
 	return nil
 }
@@ -347,8 +359,6 @@ func (d *Profiler) tidy() error {
 		cell.A, cell.B = cell.A&^(lowBits&^shadow.TagMask)|a, cell.B&^lowBits|b
 	})
 	clear(d.cache[:])
-	clear(d.habits)
-	d.engine.Recompile()
 	d.sweepAt = max(d.sweepAt, 2*len(d.states.layers), d.memory.MostPieces/16)
 	return d.memory.Err
 }

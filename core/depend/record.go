@@ -26,12 +26,12 @@ const neverWritten = math.MaxUint32
 type row struct {
 	// Most dependences keep one distance, so those at the usual one are only counted.
 	usual, atUsual uint64
-	atOne          uint64 // those at distance 1 that compiled code has counted apart
-	scattered
-	unmeasured uint64
-	distances  stats.Histogram
-	measured   uint64 // those in distances
-	lastWide   uint64
+	lastUnusual    uint64
+	index          uint32 // in the profiler's list
+	unmeasured     uint64
+	distances      stats.Histogram
+	measured       uint64 // those in distances
+	lastWide       uint64
 	// exposed says that an anti-dependence's read saw a value from before the loop.
 	exposed bool
 }
@@ -69,7 +69,7 @@ func (d *Profiler) record(l link) *row {
 	if l.label.carried() {
 		key := d.rowOf(l)
 		if r = d.rows[key]; r == nil {
-			r = &row{scattered: d.newScattered()}
+			r = &row{index: uint32(len(d.rowList))}
 			d.rows[key], d.rowList = r, append(d.rowList, r)
 		}
 	}

@@ -11,7 +11,6 @@ import (
 
 	"github.com/headroom/headroom/core/shadow"
 	"github.com/headroom/headroom/core/trace"
-	"github.com/headroom/headroom/core/x86"
 )
 
 // restAfterMisses is how many Repeats of a loop are declined after one whose cells had little in common.
@@ -69,7 +68,7 @@ func (d *Profiler) repeat(r *trace.Repeat) bool {
 	s.goTo(0, 0)
 	s.inOrder()
 	for _, column := range s.moving {
-		for lane := range d.memory.Lanes(column.Column, 0, r.Count) {
+		for lane := range d.memory.Lanes(column.Column, r.Count) {
 			s.lane(column, &lane)
 		}
 	}
@@ -298,18 +297,15 @@ func (s *sweep) patternOf(in *trace.Instruction, t *transition, first *shadow.Ce
 
 // apply goes along the lane for as long as the cells fit, and counts them.
 func (p *pattern) apply(lane *shadow.Lane) uint64 {
-	total, times := (lane.End-lane.First+lane.Step-1)/lane.Step, 0
-	if x86.HasVectors && total >= 2 {
-		times = 2 * fillPairs(p, lane.Cell, lane.CellStep, total/2)
-	}
-	times = p.fill(lane, times, total)
+	total := (lane.End - lane.First + lane.Step - 1) / lane.Step
+	times := p.fill(lane, total)
 	if lane.First += times * lane.Step; times < total {
 		lane.Cell = unsafe.Add(lane.Cell, times*lane.CellStep)
 	}
 	return uint64(times)
 }
 
-func (p *pattern) fill(lane *shadow.Lane, times, total int) int {
+func (p *pattern) fill(lane *shadow.Lane, total int) (times int) {
 	for ; times < total; times++ {
 		cell, i := (*shadow.Cell)(unsafe.Add(lane.Cell, times*lane.CellStep)), uint64(times)
 		a, b := cell.A-p.from.A-i*p.slope.A, cell.B-p.from.B-i*p.slope.B

@@ -82,8 +82,6 @@ type past struct {
 	zones  []zone
 	top    int // the current zone
 	closed []closedSegment
-	// outgrown keeps the earlier arrays of zones, in which compiled code may have guesses.
-	outgrown [][]zone
 }
 
 func newPast() past {
@@ -107,12 +105,9 @@ func (p *past) BeginLoop(loop uint32) {
 
 func (p *past) grow() {
 	old := p.zones
-	p.zones, p.outgrown = make([]zone, 2*len(old)), append(p.outgrown, old)
+	p.zones = make([]zone, 2*len(old))
 	for i := copy(p.zones, old); i < len(p.zones); i++ {
 		p.zones[i] = zone{from: math.MaxUint64, index: uint32(i)}
-	}
-	for i := range old {
-		old[i].from = math.MaxUint64
 	}
 }
 
@@ -191,6 +186,8 @@ func (p *past) distance(z *zone, stamp uint64) uint64 {
 	s := &closed[sort.Search(len(closed), func(i int) bool { return closed[i].start > stamp })-1]
 	return z.iterationAt(z.next().from) - min(s.iterationAt(stamp), s.lastIteration)
 }
+
+func (z *zone) isRecent(stamp uint64) bool { return stamp >= z.start || stamp >= z.previous }
 
 // recentDistance gives 0 for a stamp that lies in an earlier segment.
 func (z *zone) recentDistance(stamp uint64) uint64 {

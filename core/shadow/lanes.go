@@ -16,13 +16,13 @@ type Lane struct {
 	First, Step, End int
 }
 
-// Lanes covers a column's iterations from one on, though not in order unless its stride is a whole number of words.
-func (m *Memory) Lanes(column *trace.Column, from, count int) iter.Seq[Lane] {
+// Lanes covers a column's iterations, though not in order unless its stride is a whole number of words.
+func (m *Memory) Lanes(column *trace.Column, count int) iter.Seq[Lane] {
 	return func(yield func(Lane) bool) {
 		step := 8 >> bits.TrailingZeros64(uint64(column.Stride)|8)
 		stride := column.Stride * int64(step)
 		for phase := range step {
-			for first := from + phase; first < count; {
+			for first := phase; first < count; {
 				address, end := column.At(first), count
 				chunk := m.chunk(address)
 				if chunk == nil {
@@ -52,7 +52,7 @@ func (l *Lane) Advance() {
 }
 
 // Holds reports whether the first access of each column finds its piece. Where
-// one does not, most of that column's will not, and compiled code makes pieces faster.
+// one does not, most of that column's will not, and a Repeat would gain nothing.
 func (m *Memory) Holds(columns []trace.Column) bool {
 	for i := range columns {
 		if c := &columns[i]; c.IsAccess() && m.Match(c.Address, c.Tag) == nil {
@@ -60,17 +60,4 @@ func (m *Memory) Holds(columns []trace.Column) bool {
 		}
 	}
 	return true
-}
-
-// Quads gives the cells of a column's first four accesses, and how far on those of
-// each next four lie. It gives no step if they are not distinct and evenly spaced.
-func (m *Memory) Quads(column *trace.Column, count int) (cells [4]unsafe.Pointer, step int) {
-	chunk := m.chunks.Chunk(column.Address)
-	if chunk == nil || count < len(cells) || column.Stride%2 != 0 || column.Address>>chunkBits != column.At(count-1)>>chunkBits {
-		return cells, 0
-	}
-	for i := range cells {
-		cells[i] = unsafe.Pointer(m.cell(chunk, column.At(i)))
-	}
-	return cells, int(column.Stride/2) * int(m.cellBytes)
 }

@@ -60,7 +60,7 @@ func (m *Memory) Blocks(address, size uint64, visit func([]*Cell)) {
 			return
 		}
 		for stop, cellBytes := min(end, address|(chunkBytes-1)+1), m.cellBytes; address < stop && count < len(m.block); count++ {
-			c := cellIn(chunk, address, cellBytes)
+			c := CellIn(chunk, address, cellBytes)
 			if c.A == 0 {
 				width := widest(address, end)
 				for *cover(chunk, address)&coverMask(address, width) != 0 {

@@ -49,16 +49,13 @@ const (
 // must be closed.
 type Memory struct {
 	chunks    *Directory
-	shortcuts *shortcuts
 	cellBytes uintptr
 	mapped    []uint64 // the indexes of the chunks in use
 	regions   [][]byte
 	pieces    int
 	block     [BlockBytes]*Cell
 	advised   int // how many chunks have been given huge pages
-	// scattered says that compiled code prefetches, and doubts counts the batches that speak against it.
-	scattered bool
-	doubts    int
+	warmed    uint64
 	// MostPieces is the most pieces that have been live at once.
 	MostPieces int
 	// Limit, if not 0, is how many bytes the process may occupy before no more chunks are mapped.
@@ -71,10 +68,7 @@ type Memory struct {
 // New returns an empty memory whose cells have the given size, at least a Cell's.
 func New(cellBytes uintptr) (*Memory, error) {
 	m := &Memory{cellBytes: cellBytes}
-	m.chunks = (*Directory)(m.Reserve(chunkCount * unsafe.Sizeof(uintptr(0))))
-	if m.shortcuts = (*shortcuts)(m.Reserve(unsafe.Sizeof(shortcuts{}))); m.Err == nil {
-		m.shortcuts.setPlanes(cellBytes)
-	}
+	m.chunks = (*Directory)(m.reserve(chunkCount * unsafe.Sizeof(uintptr(0))))
 	return m, m.Err
 }
 
@@ -86,8 +80,8 @@ func (m *Memory) Close() {
 	m.regions, m.chunks = nil, nil
 }
 
-// Reserve returns zeroed memory that lasts until Close, or nil after an error.
-func (m *Memory) Reserve(size uintptr) unsafe.Pointer {
+// reserve returns zeroed memory that lasts until Close, or nil after an error.
+func (m *Memory) reserve(size uintptr) unsafe.Pointer {
 	region, err := unix.Mmap(-1, 0, int(size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE)
 	if err != nil {
 		m.Err = fmt.Errorf("no memory left for the history of the program's data (%w); try a smaller input", err)
@@ -115,19 +109,24 @@ func (m *Memory) Match(address uint64, tag uint8) *Cell {
 	return nil
 }
 
-// A Directory holds each chunk's address, or nil for one that is unused.
+// A Directory holds each chunk's address, or nil for one that is unused. Hot
+// loops keep it in a register, and find cells by themselves.
 type Directory [chunkCount]unsafe.Pointer
+
+// Directory is valid until Close.
+func (m *Memory) Directory() *Directory { return m.chunks }
 
 // Chunk finds an address's chunk.
 func (d *Directory) Chunk(address uint64) unsafe.Pointer { return d[address>>chunkBits%chunkCount] }
 
 // cellIn finds an address's cell, live or not, in its chunk.
-func cellIn(chunk unsafe.Pointer, address uint64, cellBytes uintptr) *Cell {
+// CellIn finds an address's cell, live or not, in its chunk.
+func CellIn(chunk unsafe.Pointer, address uint64, cellBytes uintptr) *Cell {
 	return (*Cell)(unsafe.Add(chunk, uintptr(address%8*planeCells+address%chunkBytes/8)*cellBytes))
 }
 
 func (m *Memory) cell(chunk unsafe.Pointer, address uint64) *Cell {
-	return cellIn(chunk, address, m.cellBytes)
+	return CellIn(chunk, address, m.cellBytes)
 }
 
 // cover gives the bits of the 8-byte word that holds the address.
@@ -149,9 +148,8 @@ func (m *Memory) mapChunk(index uint64) unsafe.Pointer {
 		m.Err = errors.New("a few accesses cover so much data that their history needs far more memory than --max-memory allows; raise it, or try a smaller input")
 	}
 	if m.Err == nil {
-		if region := m.Reserve(coverBytes + hugePage + 8*planeCells*m.cellBytes); m.Err == nil {
+		if region := m.reserve(coverBytes + hugePage + 8*planeCells*m.cellBytes); m.Err == nil {
 			m.chunks[index], m.mapped = unsafe.Add(region, coverBytes+-(uintptr(region)+coverBytes)%hugePage), append(m.mapped, index)
-			m.shortcuts.setOrigin(index, m.chunks[index], m.cellBytes)
 			m.considerHugePages()
 		}
 	}

@@ -1,8 +1,8 @@
 package shadow
 
-// This file notices a program that chases pointers. A sink meets its cache
-// misses one at a time, between branches that it cannot predict, unless it asks
-// for the cells of later events first. For arrays that is pure cost.
+// This file hides the cache misses of a program that chases pointers. A sink
+// meets them one at a time, between branches that it cannot predict; a loop
+// that only loads the cells overlaps dozens. For arrays that loop is pure cost.
 
 import (
 	"math/bits"
@@ -11,9 +11,6 @@ import (
 )
 
 const (
-	prefetchEvents = 64
-	// patience is how many more batches must speak against prefetching, or for it, before that changes.
-	patience = 32
 	// scatteredPages is how many pages a sample of 256 events touches when its accesses are scattered.
 	scatteredPages = 24
 	// cachedPieces is a footprint that stays in the cache anyway.
@@ -22,14 +19,11 @@ const (
 	densePieces = 1 << 14
 )
 
-// Feed runs events through a sink's engine, which prefetches their cells if they look scattered.
+// Feed runs events through a sink's engine, which loads their cells first if they look scattered.
 func (m *Memory) Feed(events trace.Packed, engine *trace.Engine) error {
 	m.considerHugePages()
-	if (m.pieces >= cachedPieces && scattered(events.Events)) == m.scattered {
-		m.doubts = max(m.doubts-1, 0)
-	} else if m.doubts++; m.doubts > patience {
-		m.scattered, m.doubts = !m.scattered, 0
-		engine.Recompile()
+	if engine.Warm = nil; m.pieces >= cachedPieces && scattered(events.Events) {
+		engine.Warm = m.warm
 	}
 	return engine.Run(events)
 }
@@ -51,4 +45,15 @@ func scattered(events []trace.Event) bool {
 		count += bits.OnesCount64(word)
 	}
 	return count >= scatteredPages
+}
+
+// warm keeps a sum, so that the compiler keeps the loads.
+func (m *Memory) warm(events []trace.Event) {
+	directory, cellBytes, sum := m.chunks, m.cellBytes, m.warmed
+	for _, event := range events {
+		if chunk := directory.Chunk(event.Payload()); chunk != nil {
+			sum += CellIn(chunk, event.Payload(), cellBytes).A
+		}
+	}
+	m.warmed = sum
 }

@@ -59,6 +59,7 @@ type Clock struct {
 
 	whole     invocation // the program, as the outermost loop
 	loops     []invocation
+	quickLoop *invocation // the innermost, if the hot loop can begin its iterations
 	calls     []call
 	firstCall []int // by function: 1 + the index of the call that began its latest recursive loop
 	limited   processors
@@ -81,10 +82,7 @@ func New(p *trace.Program, s Scenario, observer Observer) (*Clock, error) {
 		c.earlierReads = ^uint64(0)
 	}
 	c.code = trace.NewCode(p, s.Machine, c.adapt)
-	c.part = trace.Part{Code: &c.code, Step: c.step, Repeat: c.repeat}
-	if c.detail != everything {
-		c.part.Templates = c.templates
-	}
+	c.part = trace.Part{Code: &c.code, Step: c.step, Hot: c.hot, Repeat: c.repeat}
 	c.engine = trace.NewEngine(&c.part)
 	c.nest = trace.NewNest(p, c)
 	c.slots = trace.Slots(&c.nest, c.slots)
@@ -118,6 +116,7 @@ func (c *Clock) adapt(step trace.Step, in *trace.Instruction) bool {
 		c.drops[in.A] = c.dropsAt(in.A)
 	}
 	in.Plain = c.isPlain(in)
+	c.admit(in)
 	return true
 }
 

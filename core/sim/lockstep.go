@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/headroom/headroom/core/trace"
-	"github.com/headroom/headroom/core/x86"
 )
 
 // A lockstep is the iterations of a Repeat, all at one instruction. Its buffers serve the next.
@@ -77,12 +76,8 @@ func fill(times []Tick, time Tick) {
 
 // laterOf sets each time to the later of two, each with its own ticks added.
 func laterOf(times, a []Tick, aTicks Tick, b []Tick, bTicks Tick) {
-	done := 0
-	if x86.HasVectors && len(times) >= 4 {
-		laterQuads(&times[0], &a[0], &b[0], len(times)/4, aTicks, bTicks)
-		done = len(times) &^ 3
-	}
-	for i := done; i < len(times); i++ {
+	a, b = a[:len(times)], b[:len(times)]
+	for i := range times {
 		times[i] = max(a[i]+aTicks, b[i]+bTicks)
 	}
 }

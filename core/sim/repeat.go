@@ -9,7 +9,6 @@ import (
 
 	"github.com/headroom/headroom/core/shadow"
 	"github.com/headroom/headroom/core/trace"
-	"github.com/headroom/headroom/core/x86"
 )
 
 func (c *Clock) canRepeat(r *trace.Repeat) bool {
@@ -142,7 +141,7 @@ func (c *Clock) endRepeat(r *trace.Repeat) {
 		}
 		c.saved += saved + own.saved[more]
 	}
-	l.finish.time = max(l.finish.time, latest(s.times[:more])+s.owed+r.Iter.Ticks)
+	l.finish.time = max(l.finish.time, slices.Max(s.times[:more])+s.owed+r.Iter.Ticks)
 	l.own.longest, l.own.atIteration = max(l.own.longest, whole-leastSaved), l.own.atIteration+more*whole-saved
 	l.iterations += more
 	c.now.time, c.sequential = s.times[more]+s.owed, c.sequential+more*whole+s.ticks
@@ -159,7 +158,7 @@ func (c *Clock) takeAll(columns []trace.Column, times []Tick, owed Tick) Tick {
 		case column.IsFixed() && c.memory.Match(column.Address, column.Tag) != nil: // another column may have split it
 			cell := c.memory.Match(column.Address, column.Tag)
 			waitAll(times, owed, cell.A>>shadow.TagBits)
-			if cell.B = max(cell.B, latest(times)); c.earlierReads == 0 {
+			if cell.B = max(cell.B, slices.Max(times)); c.earlierReads == 0 {
 				cell.B = times[len(times)-1]
 			}
 		case column.IsAccess():
@@ -177,13 +176,8 @@ func (c *Clock) takeAll(columns []trace.Column, times []Tick, owed Tick) Tick {
 }
 
 func waitAll(times []Tick, ticks, until Tick) {
-	done := 0
-	if x86.HasVectors && len(times) >= 4 {
-		waitQuads(&times[0], len(times)/4, ticks, until)
-		done = len(times) &^ 3
-	}
-	for i, time := range times[done:] {
-		times[done+i] = max(time+ticks, until)
+	for i, time := range times {
+		times[i] = max(time+ticks, until)
 	}
 }
 
@@ -238,22 +232,8 @@ func (c *Clock) chainAcross(between []trace.Column, times []Tick, untilRead, unt
 	return ready
 }
 
-func latest(times []Tick) Tick {
-	var some [4]Tick
-	if x86.HasVectors && len(times) > 16 {
-		sixteens := (len(times) - 1) / 16
-		latestOfSixteens(&times[0], sixteens, &some)
-		times = times[16*sixteens:]
-	}
-	return max(slices.Max(some[:]), slices.Max(times))
-}
-
 func (c *Clock) accessAll(column *trace.Column, times []Tick, ticks Tick) {
-	done := 0
-	if cells, step := c.memory.Quads(column, len(times)); x86.HasVectors && step != 0 {
-		done = 4 * accessQuads(&cells, step, &times[0], len(times)/4, ticks, uint64(column.Tag), c.earlierReads, column.Kind == trace.Write)
-	}
-	for lane := range c.memory.Lanes(column, done, len(times)) {
+	for lane := range c.memory.Lanes(column, len(times)) {
 		for ; lane.First < lane.End; lane.Advance() {
 			if column.Kind == trace.Read {
 				readLane(&lane, times[:lane.End], ticks, uint64(column.Tag), c.earlierReads)

@@ -86,6 +86,7 @@ func (c *Clock) BeginLoop(loop uint32) {
 	if c.detail == everything && c.watched == 0 && c.dropsAntiOf(loop) {
 		c.watched = len(c.loops)
 	}
+	c.findQuickLoop()
 	c.jump(trace.Loop, loop, c.now)
 }
 
@@ -130,6 +131,7 @@ func (c *Clock) EndLoop(failedTest bool) {
 		c.watched = 0
 	}
 	c.loops = c.loops[:len(c.loops)-1]
+	c.findQuickLoop()
 	c.jump(trace.End, l.loop, finish)
 }
 

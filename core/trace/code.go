@@ -2,6 +2,7 @@ package trace
 
 import (
 	"errors"
+	"slices"
 	"unsafe"
 
 	"github.com/headroom/headroom/core/machine"
@@ -19,13 +20,23 @@ type Instruction struct {
 	Last  bool // of its op
 	// The rest is the sink's own. Plain says that it can take the instruction as part of a Repeat.
 	Plain bool
+	// Quick is the kind that its hot loop goes by.
+	Quick Kind
 	Tag   uint8
 	Hints [3]uint32
 }
 
+// Slow is the Quick of an instruction that no hot loop takes.
+const Slow = kindCount
+
 // Next gives the following instruction of an op, which this must not be the last of.
 func (in *Instruction) Next() *Instruction {
 	return (*Instruction)(unsafe.Add(unsafe.Pointer(in), unsafe.Sizeof(*in)))
+}
+
+// BeginsLoop holds for a Loop whose first Iter follows at once, as it does in a traced program.
+func (in *Instruction) BeginsLoop() bool {
+	return in.Kind == Loop && !in.Last && in.Next().Kind == Iter
 }
 
 // Code is a program as one sink interprets it. Ops are translated when they
@@ -40,8 +51,19 @@ type Code struct {
 // NewCode prepares a translation. Adapt sees each step but Work, may change
 // its instruction, and says whether to keep it. Without a machine, work is free.
 func NewCode(p *Program, m *machine.Machine, adapt func(Step, *Instruction) bool) Code {
-	return Code{first: make([]*Instruction, len(p.Ops)), program: p, machine: m, adapt: adapt}
+	return Code{first: slices.Repeat([]*Instruction{&untranslated}, len(p.Ops)), program: p, machine: m, adapt: adapt}
 }
+
+// First gives an event's first instruction. For an op that has not been
+// translated, that is one which no hot loop takes.
+func (c *Code) First(e Event) *Instruction {
+	if op := uint(e.Op()); op < uint(len(c.first)) {
+		return c.first[op]
+	}
+	return &untranslated
+}
+
+var untranslated = Instruction{Quick: Slow}
 
 func (c *Code) translate(op uint32) (*Instruction, error) {
 	if op == 0 || int(op) >= len(c.first) {
@@ -56,7 +78,7 @@ func (c *Code) translate(op uint32) (*Instruction, error) {
 			}
 			continue
 		}
-		code = append(code, Instruction{Ticks: ticks, Kind: step.Kind, A: step.A, B: step.B})
+		code = append(code, Instruction{Ticks: ticks, Kind: step.Kind, Quick: Slow, A: step.A, B: step.B})
 		if c.adapt(step, &code[len(code)-1]) {
 			ticks = 0
 		} else {
@@ -64,7 +86,7 @@ func (c *Code) translate(op uint32) (*Instruction, error) {
 		}
 	}
 	if ticks > 0 || len(code) == 0 {
-		code = append(code, Instruction{Kind: Work, Plain: true, Ticks: ticks})
+		code = append(code, Instruction{Kind: Work, Quick: Work, Plain: true, Ticks: ticks})
 	}
 	code[len(code)-1].Last = true
 	c.first[op] = &code[0]
@@ -73,14 +95,6 @@ func (c *Code) translate(op uint32) (*Instruction, error) {
 
 // A StepFunc carries out one instruction of an event.
 type StepFunc func(in *Instruction, payload uint64) error
-
-// translated gives an event's first instruction.
-func (c *Code) translated(e Event) (*Instruction, error) {
-	if op := uint(e.Op()); op < uint(len(c.first)) && c.first[op] != nil {
-		return c.first[op], nil
-	}
-	return c.translate(e.Op())
-}
 
 // finish carries out an instruction and the rest of its op.
 func (step StepFunc) finish(in *Instruction, payload uint64) error {
@@ -92,14 +106,27 @@ func (step StepFunc) finish(in *Instruction, payload uint64) error {
 }
 
 // Interpret passes each instruction of each event to step.
-func (c *Code) Interpret(events []Event, step StepFunc) error {
-	for _, event := range events {
-		in, err := c.translated(event)
-		if err == nil {
-			err = step.finish(in, event.Payload())
-		}
-		if err != nil {
-			return err
+func (c *Code) Interpret(events []Event, step StepFunc) error { return c.run(events, step, nil) }
+
+func (c *Code) run(events []Event, step StepFunc, hot HotLoop) (err error) {
+	for at := 0; at < len(events); at++ {
+		for in := c.First(events[at]); ; in = in.Next() {
+			if hot != nil && in.Quick != Slow {
+				if at, in = hot(events, at, in); at == len(events) {
+					return nil
+				}
+			}
+			if in == &untranslated {
+				if in, err = c.translate(events[at].Op()); err != nil {
+					return err
+				}
+			}
+			if err := step(in, events[at].Payload()); err != nil {
+				return err
+			}
+			if in.Last {
+				break
+			}
 		}
 	}
 	return nil

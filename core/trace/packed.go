@@ -14,6 +14,8 @@ type Packed struct {
 	Gaps   []Gap
 	// Searched says that no other stretch is worth looking for.
 	Searched bool
+	// Stepwise asks for the general step alone, which the faster ways are tested against. There must be no gaps.
+	Stepwise bool
 }
 
 // A PackedSink takes a batch as it is. Other sinks get the gaps filled in.

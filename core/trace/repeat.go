@@ -5,11 +5,7 @@ package trace
 // instruction at a time, for all its iterations, at a fraction of the cost of
 // taking it an event at a time. Nothing needs proving: the events are compared.
 
-import (
-	"slices"
-
-	"github.com/headroom/headroom/core/x86"
-)
+import "slices"
 
 const (
 	// A stretch has at least MinRepeats periods of at most MaxPeriod events.
@@ -56,6 +52,14 @@ type Repeat struct {
 
 // Run carries out the events.
 func (e *Engine) Run(p Packed) error {
+	if p.Stepwise {
+		for _, part := range e.parts {
+			if err := part.Code.Interpret(p.Events, part.Step); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
 	if !p.Searched {
 		return e.search(p.Events)
 	}
@@ -107,9 +111,6 @@ func stretchAround(events []Event, probe int) (start, end, period int) {
 
 // evenFor counts the leading places at which the second event lies midway between the first and the third.
 func evenFor(first, second, third []Event) (length int) {
-	if x86.HasVectors && len(third) >= 8 {
-		length = 8 * evenBlocks(&first[0], &second[0], &third[0], len(third)/8)
-	}
 	for length < len(third) && first[length]+third[length] == 2*second[length] {
 		length++
 	}
@@ -195,7 +196,7 @@ func (e *Engine) skip(period, count int) {
 func (p *Part) findIter(window []Event, period int) int {
 	found, depth, least, most, outermost := -1, 0, 0, 0, 0
 	for j, event := range window[:period] {
-		if event.Op() != window[j+period].Op() || int(event.Op()) >= len(p.Code.first) || p.Code.first[event.Op()] == nil { // the program wrote over them
+		if event.Op() != window[j+period].Op() || p.Code.First(event) == &untranslated { // the program wrote over them
 			return -1
 		}
 		for in := p.Code.first[event.Op()]; ; in = in.Next() {
