@@ -40,7 +40,7 @@ var untracedParts = []string{
 	"signal handlers",
 }
 
-const tooManyFiles = 8
+const filesUnlisted = 8
 
 // A slot's state is its events, plus its gaps times oneGap, plus these flags.
 const (
@@ -152,5 +152,5 @@ func (r *ring) untraced() (parts []string) {
 // opened lists the files that the program opened, and says whether that is all of them.
 func (r *ring) opened() (paths []string, complete bool) {
 	list := string(r.files[:min(r.fileBytes.Load(), fileBytes)])
-	return strings.FieldsFunc(list, func(c rune) bool { return c == 0 }), r.flags.Load()&tooManyFiles == 0
+	return strings.FieldsFunc(list, func(c rune) bool { return c == 0 }), r.flags.Load()&filesUnlisted == 0
 }

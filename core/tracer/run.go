@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -24,8 +23,6 @@ const (
 	// outputDelay is how long a process that outlives the program may hold its output open.
 	outputDelay = 100 * time.Millisecond
 	stderrBytes = 2000
-	// hugeHeap spares a program that chases pointers most of its TLB misses. A setting of the user's replaces it.
-	hugeHeap = "GLIBC_TUNABLES=glibc.malloc.hugetlb=1"
 )
 
 // A Run is an executable with its input. It is a trace.Source; each Play runs it again.
@@ -68,7 +65,7 @@ func (r *Run) Play(ctx context.Context, sinks ...trace.Sink) (trace.Outcome, err
 	}()
 	cmd := toolchain.Command(alive, r.Executable.path(), r.Args...)
 	cmd.Args[0] = r.Program().Name // the temporary path would differ from run to run
-	cmd.Env, cmd.ExtraFiles = slices.Concat([]string{hugeHeap}, os.Environ(), []string{"HEADROOM_RING=3"}), []*os.File{ring.file}
+	cmd.Env, cmd.ExtraFiles = append(os.Environ(), "HEADROOM_RING=3"), []*os.File{ring.file}
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = r.Stdout, &stderr, outputDelay
 	if r.Stdin != "" {
 		input, err := OpenInput(ctx, r.Stdin)

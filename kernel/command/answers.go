@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/headroom/headroom/core/analysis"
-	"github.com/headroom/headroom/core/trace"
 	"github.com/headroom/headroom/kernel/stale"
 )
 
@@ -81,7 +80,7 @@ func (c *Call) watchRuns() {
 		c.watch.Words(append(strings.Split(word, ","), word)...)
 	}
 	for _, run := range c.runs {
-		if !run.OpenedKnown || callsUnknownCode(run.Program()) {
+		if !run.OpenedKnown {
 			c.watch.Doubt()
 		}
 		if c.watch.Files(run.Opened...); run.Stdin != "" {
@@ -94,13 +93,6 @@ func (c *Call) watchRuns() {
 			c.watch.Doubt()
 		}
 	}
-}
-
-// callsUnknownCode reports whether the program could read files unseen.
-func callsUnknownCode(p *trace.Program) bool {
-	return slices.ContainsFunc(p.Ops, func(steps []trace.Step) bool {
-		return slices.ContainsFunc(steps, func(step trace.Step) bool { return step.Kind == trace.Opaque })
-	})
 }
 
 func (as *answers) find(questions ...string) *answer {

@@ -202,6 +202,15 @@ func TestWhatCannotBeWatchedRunsAgain(t *testing.T) {
 	n.write("big", "")
 	n.trips("loops", 7)
 
+	n.cell("%%c pointer\n" + counting("#include <unistd.h>\nint (*ask)(const char *, int) = access;", `ask("bigger", F_OK) ? 1 : 8`))
+	n.trips("loops", 1)
+	n.write("bigger", "")
+	n.trips("loops", 8)
+	n.cell("%%c own\n" + counting("int five(void) { return 5; }\nint (*ask)(void) = five;", "ask()"))
+	if n.trips("loops", 5); n.cell("loops").ran {
+		t.Error("a call of the program's own through a pointer made it run again")
+	}
+
 	n.cell("%%c plain\n" + counting("", "number(stdin)"))
 	for _, line := range []string{"loops --stdin /dev/null", "loops plain --stdout out.txt", "trace plain -o out.hrt", "loops plain --rerun"} {
 		if n.cell(line); !n.cell(line).ran {

@@ -221,25 +221,6 @@ func readsEnvironment(m *ir.Module) bool {
 // mention finds a symbol that is neither declared nor called there.
 var mention = regexp.MustCompile(`@("[^"]*"|[\w.$]+)[^\w.$(]`)
 
-// pointsToLibraries reports whether the program takes the address of a function that is not its own, which a call through a pointer could then reach.
-func pointsToLibraries(compiled *tracer.Compiled) bool {
-	declared, own := map[string]bool{}, map[string]bool{"__gxx_personality_v0": true}
-	for _, m := range compiled.Modules {
-		for _, line := range m.Preamble {
-			if _, rest, named := strings.Cut(line, "@"); named && strings.HasPrefix(line, "declare ") {
-				symbol, _, _ := strings.Cut(rest, "(")
-				declared[symbol] = true
-			}
-		}
-		for _, f := range m.Functions {
-			own[f.Symbol] = true
-		}
-	}
-	return slices.ContainsFunc(compiled.Modules, func(m *ir.Module) bool {
-		return slices.ContainsFunc(mention.FindAllStringSubmatch(m.MarkAssignments(), -1), func(match []string) bool { return declared[match[1]] && !own[match[1]] })
-	})
-}
-
 func (b *basis) holds(record study.Record) bool {
 	if b.doubt != "" || record.Fingerprint != b.fingerprint {
 		return false
@@ -259,7 +240,7 @@ func (b *basis) after(call *Call) map[string]string {
 		if b.vouched {
 			break
 		}
-		if !run.OpenedKnown || callsUnknownCode(run.Program()) && pointsToLibraries(b.compiled) {
+		if !run.OpenedKnown {
 			b.doubtf("it calls code that is not traced, or was not followed to its end%s", adviseReads)
 		}
 		for _, path := range run.Opened {

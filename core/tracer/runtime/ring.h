@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
-enum { UNTRACED_THREAD = 1, UNTRACED_CHILD = 2, UNTRACED_HANDLER = 4, TOO_MANY_FILES = 8 };
+enum { UNTRACED_THREAD = 1, UNTRACED_CHILD = 2, UNTRACED_HANDLER = 4, FILES_UNLISTED = 8 };
 
 struct control {
   _Atomic uint64_t magic;

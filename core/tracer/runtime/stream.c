@@ -211,7 +211,9 @@ void __headroom_landed(int op) {
 uint64_t __headroom_mark(void) { return (uintptr_t)__headroom_cursor + (drafts << 32); }
 
 void __headroom_unless_traced(int op, uint64_t mark) {
-  if (mark == __headroom_mark()) emit(op, 0);
+  if (mark != __headroom_mark()) return;
+  emit(op, 0);
+  note(FILES_UNLISTED); // the unknown function may have read some
 }
 
 struct stride { uint64_t seen, value, step; };
@@ -230,7 +232,7 @@ void __headroom_opened(const char *path) {
   struct control *control = &ring->control;
   size_t size = strlen(path) + 1, used = control->file_bytes;
   if (used > FILE_BYTES || size > FILE_BYTES - used) {
-    note(TOO_MANY_FILES);
+    note(FILES_UNLISTED);
     return;
   }
   for (const char *known = control->files; known < control->files + used; known += strlen(known) + 1)
