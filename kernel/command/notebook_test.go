@@ -293,7 +293,7 @@ func TestMachinesFromCellsAndFiles(t *testing.T) {
 	base := ticks("unit")
 	for _, store := range []int{5, 9} {
 		text := fmt.Sprintf("[latency]\nstore = %d\n", store)
-		n.cell("%%machine slow\n[latency]\nload = 9" + text)
+		n.cell("%%machine slow\n" + text)
 		n.write("slow.toml", text)
 		if cell, file, want := ticks("slow"), ticks("slow.toml"), base+10*(store-1); cell != want || file != want {
 			t.Errorf("ten stores of %d ticks: the cell gives %d and the file %d, want %d", store, cell, file, want)
