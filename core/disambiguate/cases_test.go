@@ -103,7 +103,7 @@ func TestAssertions(t *testing.T) {
 
 func TestMarkers(t *testing.T) {
 	for _, test := range []struct{ file, text, want string }{
-		{"a.c", "x;\n// headroom: indpendent\nfor", "a.c:2: cannot read"},
+		{"a.c", "x;\n// headroom: indepenxent\nfor", "a.c:2: cannot read"},
 		{"a.c", "// headrom: independent\nfor", "a.c:1: cannot read"},
 		{"a.c", "// headroom independent a\nfor", "a.c:1: cannot read"},
 		{"a.c", "// headroom: parallel\nfor", "a.c:1: cannot read"},

@@ -125,8 +125,8 @@ func (t *template) start() (frontier *vliw.Edge, entry []vliw.Copy) {
 	return frontier, entry
 }
 
-// unwind copies the node at a frontier, with new registers, and gives it.
-func (t *template) unwind(frontier *vliw.Edge) *vliw.Node {
+// unwind copies the node at a frontier, with new registers.
+func (t *template) unwind(frontier *vliw.Edge) {
 	g, closed := t.g, frontier.Closes
 	values := &vliw.Edge{Copies: frontier.Copies}
 	n := g.NewNode(frontier.To)
@@ -161,7 +161,6 @@ func (t *template) unwind(frontier *vliw.Edge) *vliw.Node {
 	}
 	frontier.Copies, frontier.Closes, frontier.Seam = nil, nil, false
 	frontier.Link(n)
-	return n
 }
 
 // iteration gives the number of an unwound operation's iteration.

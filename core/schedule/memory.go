@@ -57,7 +57,7 @@ func (s *Subject) Blame(ctx context.Context, r *Result, err error) error {
 		return err
 	}
 	if refutation := r.function.analysis.Refutation(s.observed); refutation != "" {
-		return fmt.Errorf("%s, so once it is scheduled %s; mend the program, or use --disambiguation none", refutation, difference.What)
+		return fmt.Errorf("%s; the schedule trusted that, and %s; mend the program, or use --disambiguation none", refutation, difference.What)
 	}
 	return err
 }
