@@ -218,9 +218,6 @@ func readsEnvironment(m *ir.Module) bool {
 	return slices.ContainsFunc(m.Functions, func(f *ir.Function) bool { return f.Symbol == "main" && len(f.Params) > 2 })
 }
 
-// mention finds a symbol that is neither declared nor called there.
-var mention = regexp.MustCompile(`@("[^"]*"|[\w.$]+)[^\w.$(]`)
-
 func (b *basis) holds(record study.Record) bool {
 	if b.doubt != "" || record.Fingerprint != b.fingerprint {
 		return false
