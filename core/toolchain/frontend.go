@@ -223,8 +223,9 @@ func prerequisites(rule string) []string {
 
 // Assemble turns IR into an object file. It runs no pass but code generation,
 // and that without strength reduction, which is slow on a function with many loops.
+// Retyping phis is off too, since LLVM 19 crashes there on the copies that mark assignments.
 func (t *Toolchain) Assemble(ctx context.Context, text, object string) error {
-	return t.compile(ctx, t.units, text, object, "-w", "-O1", "-Xclang", "-disable-llvm-passes", "-mllvm", "-disable-lsr", "-x", "ir")
+	return t.compile(ctx, t.units, text, object, "-w", "-O1", "-Xclang", "-disable-llvm-passes", "-mllvm", "-disable-lsr", "-mllvm", "-cgp-optimize-phi-types=false", "-x", "ir")
 }
 
 // AssembleQuickly is Assemble for code whose size matters more than its speed.

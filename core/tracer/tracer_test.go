@@ -202,6 +202,24 @@ func isRunning(pid int) bool {
 	return syscall.Kill(pid, 0) == nil && !bytes.Contains(status, []byte(") Z "))
 }
 
+func TestVariablesThatAreSwappedCompile(t *testing.T) {
+	outcome, err := tracertest.Run(t, `double plane[12][12], gains[12], kept[2];
+void f(int n, double r) {
+  double d = r, e = 1.5;
+  for (int i = n; i > 0; i -= 2)
+    for (long j = i - 1; j > 0; j -= 2) {
+      { double old = d; d = e; e = old; }
+      plane[j + 3][2] = plane[j][j + 3] + gains[j];
+      { double old = d; d = e; e = (old + d) * 0.5; }
+    }
+  kept[0] = d, kept[1] = e;
+}
+int main(void) { f(7, 3); return kept[0] != 3; }`).Play(t.Context())
+	if err != nil || outcome.Failure != "" {
+		t.Errorf("%v, %+v", err, outcome)
+	}
+}
+
 func TestAddressesRepeat(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("only Linux lets a parent fix them")
