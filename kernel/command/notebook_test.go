@@ -206,6 +206,10 @@ func TestWhatCannotBeWatchedRunsAgain(t *testing.T) {
 	n.trips("loops", 1)
 	n.write("bigger", "")
 	n.trips("loops", 8)
+	n.cell("%%c opener\n" + counting("FILE *(*opens)(const char *, const char *) = fopen;", `opens("biggest", "r") ? 9 : 1`))
+	n.trips("loops", 1)
+	n.write("biggest", "")
+	n.trips("loops", 9)
 	n.cell("%%c own\n" + counting("int five(void) { return 5; }\nint (*ask)(void) = five;", "ask()"))
 	if n.trips("loops", 5); n.cell("loops").ran {
 		t.Error("a call of the program's own through a pointer made it run again")
