@@ -8,7 +8,7 @@ set -eu
 echarts_version=5.6.0
 echarts_sha256=bf4a223524e40b77c304bec67e1222cf551f14880cf42c69dc046558e11c07b1
 echarts_file=reports/render/assets/echarts.min.js
-linter_version=2.15.0
+linter_version=2.12.2
 goreleaser_version=2.11.2
 # The release that headroom is tested with comes first.
 llvm_versions="19 18 17 16 20 21"
@@ -125,10 +125,16 @@ python_packages() {
 		python_install "$@"
 }
 
+# Building the linter takes minutes, so conda-forge's is taken where it can be.
 setup_linter() {
-	golangci-lint version 2>/dev/null | grep -q "version $linter_version " && return
-	say "building golangci-lint $linter_version into $TOOLS/bin"
-	GOBIN=$TOOLS/bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$linter_version"
+	home=$TOOLS/golangci-lint-$linter_version
+	if [ ! -x "$home/bin/golangci-lint" ]; then
+		say "installing golangci-lint $linter_version into $home"
+		{ have micromamba && micromamba create -y -q -p "$home" --override-channels -c conda-forge "golangci-lint=$linter_version" >/dev/null; } ||
+			GOBIN=$home/bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$linter_version"
+	fi
+	mkdir -p "$TOOLS/bin"
+	ln -sf "$home/bin/golangci-lint" "$TOOLS/bin/golangci-lint"
 }
 
 setup_goreleaser() {

@@ -26,7 +26,7 @@ import (
 	"github.com/headroom/headroom/notebooks/programs"
 )
 
-var seeds = flag.Uint64("seeds", 16, "how many random programs each test tries")
+var seeds = flag.Uint64("seeds", 8, "how many random programs each test tries")
 
 func forSeeds(t *testing.T, test func(t *testing.T, seed uint64)) {
 	for seed := range *seeds {

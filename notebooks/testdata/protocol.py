@@ -62,8 +62,10 @@ class Life(unittest.TestCase):
         self.assertEqual(reply["content"]["status"], "ok", reply["content"])
 
     def children(self):
-        parents = subprocess.check_output(["ps", "-A", "-o", "ppid="], text=True).split()
-        return parents.count(str(self.process.pid))
+        """Leaves out the sh that waits to clean up if the kernel is killed."""
+        lines = subprocess.check_output(["ps", "-A", "-o", "ppid=", "-o", "comm="], text=True).splitlines()
+        processes = [line.split(None, 1) for line in lines]
+        return sum(parent == str(self.process.pid) and name.rsplit("/")[-1] != "sh" for parent, name in processes)
 
     def start_forever(self):
         """Returns once progress has been shown, and then updated where it stands."""

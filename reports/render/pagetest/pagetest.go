@@ -163,14 +163,6 @@ func (p *Page) Await(condition string) {
 	}
 }
 
-// Screenshot returns a PNG of the whole page.
-func (p *Page) Screenshot() []byte {
-	p.t.Helper()
-	image, err := chromedp.Run(p.ctx, chromedp.FullScreenshot(100))
-	p.must(err)
-	return image
-}
-
 // Context drives the tab with chromedp, for what Eval cannot do.
 func (p *Page) Context() context.Context { return p.ctx }
 
