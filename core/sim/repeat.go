@@ -99,7 +99,7 @@ func (c *Clock) repeat(r *trace.Repeat) bool {
 		if len(columns) > 1 {
 			s.owed = c.sum(columns, s.times, s.owed)
 		} else if s.owed = c.takeAll(columns, s.times, s.owed); columns[0].Kind == trace.Loop {
-			s.beginLoop(columns[0].A, c.scenario.Only == nil || c.scenario.Only[columns[0].A])
+			s.beginLoop(columns[0].A, c.scenario.runsInParallel(columns[0].A, true))
 			i++
 		} else {
 			c.moveAll(&columns[0])

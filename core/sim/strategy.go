@@ -59,6 +59,11 @@ type call struct {
 	shadowed int    // the function's firstCall before this call
 }
 
+// runsInParallel decides for a loop, which may lie inside a parallel one.
+func (s *Scenario) runsInParallel(loop uint32, nested bool) bool {
+	return s.Strategy&(Doacross|Dataflow) != 0 && (s.Only == nil || s.Only[loop]) && (s.Procs == 0 || !nested)
+}
+
 // BeginLoop implements trace.Follower.
 func (c *Clock) BeginLoop(loop uint32) {
 	s := &c.scenario
@@ -70,7 +75,7 @@ func (c *Clock) BeginLoop(loop uint32) {
 			start = c.loops[n-1].start
 		}
 	}
-	parallel := s.Strategy&(Doacross|Dataflow) != 0 && (s.Only == nil || s.Only[loop]) && (s.Procs == 0 || region == 0)
+	parallel := s.runsInParallel(loop, region > 0)
 	if parallel {
 		region = len(c.loops) + 1
 		if s.Procs > 0 {
