@@ -8,6 +8,8 @@ BENCH ?= .
 # Tools that no system package gives go here, and come first on the path.
 export TOOLS ?= $(CURDIR)/.tools
 export CGO_ENABLED := 0
+# With the same flags, building, testing and linting share their compiled packages.
+export GOFLAGS += -trimpath
 WITH_TOOLS := PATH="$(TOOLS)/go/bin:$(TOOLS)/bin:$$PATH"
 # The notebooks' kernel is installed here, so that the user's own is not replaced.
 WITH_JUPYTER := PATH="$(TOOLS)/go/bin:$(TOOLS)/jupyter/bin:$$PATH" JUPYTER_PATH="$(TOOLS)/share/jupyter"
@@ -19,7 +21,7 @@ SETUP := $(WITH_TOOLS) sh scripts/setup.sh
 
 build:
 	@$(SETUP) go echarts
-	@$(WITH_TOOLS) go build -trimpath -o bin/headroom \
+	@$(WITH_TOOLS) go build -o bin/headroom \
 		-ldflags '-X github.com/headroom/headroom/kernel/command.version=$(VERSION)' .
 	@for name in cc c++ fc; do ln -sf headroom bin/headroom-$$name; done
 

@@ -176,6 +176,9 @@ func TestEveryNotebook(t *testing.T) {
 			if !story.holds(text, parallelTicks(text)) {
 				t.Errorf("the results do not bear out the prose:\n%s", text)
 			}
+			if testing.Short() && name == "larus.ipynb" { // it takes as long as all the others
+				return
+			}
 			d.run("papermill", "-l", "python", "-p", story.parameter, story.value, name, "milled.ipynb")
 			effect := regexp.MustCompile(`(?m)(^| )` + story.effect + `( |$)`)
 			if milled := strings.Join(d.shown("milled.ipynb"), "\n"); milled == text || !effect.MatchString(milled) {
