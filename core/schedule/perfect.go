@@ -15,8 +15,8 @@ import (
 // Perfect names Perfect Pipelining.
 const Perfect = "perfect"
 
-// patternOperations is the room for a loop's pattern, for each unit of Growth.
-const patternOperations = 1000
+// patternOperations is the room for a loop's pattern, for each unit of Growth. More than roomyLoops share their room.
+const patternOperations, roomyLoops = 1000, 8
 
 // A Pattern is what Perfect Pipelining made of a loop.
 type Pattern struct {
@@ -64,6 +64,13 @@ func (j *Job) preparePerfectly(ctx context.Context) (loops []perfectLoop) {
 	g, scratch := j.Graph, j.Graph.Copy()
 	bodies, scratchBodies := g.Bodies(), scratch.Bodies()
 	opener, scratchOpener := support.NewOpener(g, j.Analysis), support.NewOpener(scratch, j.Analysis)
+	running := 0
+	for _, body := range bodies {
+		if body[0].Flow > 0 {
+			running++
+		}
+	}
+	room := patternOperations * roomyLoops / max(running, roomyLoops)
 	for _, source := range g.Function.Loops {
 		if bodies[source] == nil || bodies[source][0].Flow == 0 || ctx.Err() != nil {
 			continue
@@ -73,7 +80,7 @@ func (j *Job) preparePerfectly(ctx context.Context) (loops []perfectLoop) {
 			p.Reason = "it is too large, or a goto makes a second cycle in it"
 			continue
 		}
-		p.options = perfect.Options{Rule: j.rule(), Limit: j.Options.Growth * (patternOperations + len(p.loop.Nodes))}
+		p.options = perfect.Options{Rule: j.rule(), Limit: j.Options.Growth * (room + len(p.loop.Nodes))}
 		if hasOnePath(p.loop) {
 			if r := pipeline.Prepare(scratchOpener, scratchBodies[source], pipeline.Options{Analysis: j.Analysis, Tested: j.Tested}); r.Reasons == nil {
 				p.Bound, p.flops, p.options.Goal = &r.Limits[0], r.Flops, r.LowerBound
