@@ -183,6 +183,11 @@ type Site struct {
 	IsPosition bool `json:"is_position,omitempty"`
 	// Keeps names the variables in which a minimum or maximum keeps its position.
 	Keeps string `json:"keeps,omitempty"`
+	// Settled marks reads of objects that no loop which can be open around them writes.
+	// No loop carries a dependence to or from such a read.
+	Settled bool `json:"settled,omitempty"`
+	// Group is shared by a settled read and every write whose value it may see, and is else 0.
+	Group uint32 `json:"group,omitempty"`
 }
 
 // Encloses reports whether loop inner is outer or lies inside it in the same function.
