@@ -155,6 +155,9 @@ func (s *Schedule) facts() (facts doc.Facts) {
 		if s.Tests > 0 && s.Verified() {
 			text = text.Plainf(", which met %s", display.Count(int(s.Conflicts), "conflict"))
 		}
+		if d := s.Dropped; d != nil {
+			text = text.Plainf("; with those for rare pairs it took %s, so they were dropped", display.Count(int(d.Cycles), "cycle"))
+		}
 		facts = facts.With("Run-time tests", text)
 	}
 	if s.Verified() {
@@ -188,13 +191,20 @@ func (s *Schedule) settings() doc.Text {
 }
 
 func (s *Schedule) verified() doc.Text {
-	text := doc.Plainf("the output, the exit status and %s are the untouched program's", display.Count(int(s.Run.Values), "stored or returned value"))
-	if s.Run.Values == 0 {
-		text = doc.Plain("the output and the exit status are the untouched program's")
+	same := []string{"the output", "the exit status"}
+	if n := s.Run.Files; n > 0 {
+		same = append(same, display.Count(n, "written file"))
 	}
+	if n := s.Run.Values; n > 0 {
+		same = append(same, display.Count(int(n), "stored or returned value"))
+	}
+	text := doc.Plainf("%s and %s are the untouched program's", strings.Join(same[:len(same)-1], ", "), same[len(same)-1])
 	var varying []string
 	if n := s.Run.VaryingLines; n > 0 {
 		varying = append(varying, display.Count(n, "printed line"))
+	}
+	if n := s.Run.VaryingFiles; n > 0 {
+		varying = append(varying, display.Count(n, "file"))
 	}
 	if n := s.Run.VaryingSites; n > 0 {
 		varying = append(varying, display.Count(n, "store")+" of the source")

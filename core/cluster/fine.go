@@ -199,7 +199,10 @@ func (s *surveyed) schedule(ctx context.Context, code *Code, pieces []piece, wid
 		}
 	}
 	code.tell("%s: running the scheduled code", s.Program.Name)
-	return versions, subject.Run(ctx, versions...)
+	if err := subject.Run(ctx, versions...); err != nil {
+		return nil, err
+	}
+	return versions, subject.Undo() // the traced run has written the program's files
 }
 
 func (s *surveyed) costsOf(pieces []piece, results []*schedule.Result, registerBanks int) *costs {

@@ -27,23 +27,13 @@ type Expectation struct {
 	// Erratic says that its runs differ in length, so that no line can be matched.
 	Erratic bool
 
-	lines  [2][]string
-	varies [2][]bool
+	streams [len(Streams{})]Lines
 }
 
 // Learn takes in one untouched run.
 func (want *Expectation) Learn(run Streams) {
 	for s, text := range run {
-		lines := slices.Collect(strings.Lines(text))
-		if want.varies[s] == nil {
-			want.lines[s], want.varies[s] = lines, make([]bool, len(lines))
-		}
-		if want.Erratic = want.Erratic || len(lines) != len(want.lines[s]); want.Erratic {
-			return
-		}
-		for i, line := range lines {
-			want.varies[s][i] = want.varies[s][i] || line != want.lines[s][i]
-		}
+		want.Erratic = want.Erratic || !want.streams[s].Learn(text)
 	}
 }
 
@@ -53,24 +43,53 @@ type Tally struct{ Compared, Near, Varying int }
 // Compare describes the first difference, or gives "". Numbers that are not whole may differ by a relative tolerance.
 func (want *Expectation) Compare(run Streams, tolerance float64) (t Tally, difference string) {
 	for s, text := range run {
-		lines := slices.Collect(strings.Lines(text))
-		if len(lines) != len(want.lines[s]) {
-			return t, fmt.Sprintf("%s has %d lines, not %d", streamNames[s], len(lines), len(want.lines[s]))
-		}
-		for i, line := range lines {
-			switch expected := want.lines[s][i]; {
-			case want.varies[s][i]:
-				t.Varying++
-			case line == expected:
-				t.Compared += min(len(strings.TrimSpace(line)), 1)
-			case tolerance > 0 && nearlyEqual(expected, line, tolerance):
-				t.Compared, t.Near = t.Compared+1, t.Near+1
-			default:
-				return t, fmt.Sprintf("line %d of %s is %s, not %s", i+1, streamNames[s], Excerpt(line), Excerpt(expected))
-			}
+		if difference = want.streams[s].Compare(streamNames[s], text, tolerance, &t); difference != "" {
+			break
 		}
 	}
-	return t, ""
+	return t, difference
+}
+
+// Lines are what the untouched program writes to one stream or file.
+type Lines struct {
+	first  []string
+	varies []bool
+}
+
+// Learn takes in one untouched run, and reports whether it has as many lines as the first.
+func (want *Lines) Learn(text string) bool {
+	lines := slices.Collect(strings.Lines(text))
+	if want.varies == nil {
+		want.first, want.varies = lines, make([]bool, len(lines))
+	}
+	if len(lines) != len(want.first) {
+		return false
+	}
+	for i, line := range lines {
+		want.varies[i] = want.varies[i] || line != want.first[i]
+	}
+	return true
+}
+
+// Compare is that of an Expectation, for the stream or file of this name. It adds to the tally.
+func (want *Lines) Compare(name, text string, tolerance float64, t *Tally) (difference string) {
+	lines := slices.Collect(strings.Lines(text))
+	if len(lines) != len(want.first) {
+		return fmt.Sprintf("%s has %d lines, not %d", name, len(lines), len(want.first))
+	}
+	for i, line := range lines {
+		switch expected := want.first[i]; {
+		case want.varies[i]:
+			t.Varying++
+		case line == expected:
+			t.Compared += min(len(strings.TrimSpace(line)), 1)
+		case tolerance > 0 && nearlyEqual(expected, line, tolerance):
+			t.Compared, t.Near = t.Compared+1, t.Near+1
+		default:
+			return fmt.Sprintf("line %d of %s is %s, not %s", i+1, name, Excerpt(line), Excerpt(expected))
+		}
+	}
+	return ""
 }
 
 var number = regexp.MustCompile(`[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?`)

@@ -259,5 +259,8 @@ func (s *Subject) without(ctx context.Context, r *Result, o schedule.Options) (e
 		}
 		versions = append(versions, []*schedule.Result{r.Unwound})
 	}
-	return s.plain.Run(ctx, versions...)
+	if err := s.plain.Run(ctx, versions...); err != nil {
+		return err
+	}
+	return s.plain.Undo()
 }

@@ -80,5 +80,5 @@ func ownCycles(ctx context.Context, compiled *tracer.Compiled, input native.Inpu
 			}
 		}
 	}
-	return own, nil
+	return own, builder.Undo()
 }

@@ -49,3 +49,24 @@ func TestPercolationIsThreeTimesListScheduling(t *testing.T) {
 		t.Errorf("the geometric mean over %d programs is %.2f", len(kernels), mean)
 	}
 }
+
+func TestTestsAreKeptOnlyWhereTheyPay(t *testing.T) {
+	static := schedule.Options{Target: target(t, "unit", 0), Method: "percolate", Unwind: 4}
+	useful, rare := static, static
+	useful.Disambiguation, rare.Disambiguation, rare.Tests = schedule.Runtime, schedule.Runtime, schedule.Rare
+	for _, p := range bundled.Kernels.Programs() {
+		pays, listed := map[string]bool{"binsort": true, "shellsort": false}[p.Name]
+		if !listed {
+			continue
+		}
+		file, source := p.Source()
+		r := run(t, file, source, p.Kernel, static, rare, useful)
+		without, with, chosen := r[0], r[1], r[2]
+		if pays != (with.Cycles < without.Cycles) || chosen.Cycles != min(with.Cycles, without.Cycles) || pays != (chosen.Tests > 0) {
+			t.Errorf("%s: %d cycles without tests, %d with them, and by default %d with %d tests", p.Name, without.Cycles, with.Cycles, chosen.Cycles, chosen.Tests)
+		}
+		if !pays && (chosen.Dropped == nil || *chosen.Dropped != schedule.DroppedTests{Tests: with.Tests, Cycles: with.Cycles}) {
+			t.Errorf("%s says that it dropped %+v", p.Name, chosen.Dropped)
+		}
+	}
+}

@@ -4,7 +4,6 @@ package schedule
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -23,6 +22,8 @@ const (
 
 // The ways to choose run-time tests. The users' assertions are tested under every one of them, and under Static.
 const (
+	// Useful is Rare, unless the function then takes more cycles than under Static.
+	Useful = "useful"
 	// Rare tests the pairs that seldom met in a traced run. Without a run it is All.
 	Rare = "rare"
 	// All tests every pair that may meet.
@@ -36,7 +37,7 @@ const (
 // Disambiguations and TestChoices list the values of two Options.
 var (
 	Disambiguations = []string{None, Static, Runtime}
-	TestChoices     = []string{Rare, All, Merged, Hot}
+	TestChoices     = []string{Useful, Rare, All, Merged, Hot}
 )
 
 // Defaults and limits.
@@ -73,7 +74,7 @@ type Options struct {
 // Completed checks the options, and fills in the defaults.
 func (o Options) Completed() (Options, error) {
 	o.Unwind, o.Growth = cmp.Or(o.Unwind, 1), cmp.Or(o.Growth, DefaultGrowth)
-	o.Guidance, o.Disambiguation, o.Tests = cmp.Or(o.Guidance, guidance.Rules[0].Name), cmp.Or(o.Disambiguation, Static), cmp.Or(o.Tests, Rare)
+	o.Guidance, o.Disambiguation, o.Tests = cmp.Or(o.Guidance, guidance.Rules[0].Name), cmp.Or(o.Disambiguation, Static), cmp.Or(o.Tests, Useful)
 	return o, cmp.Or(
 		o.Check(),
 		o.checkPipelining(),
@@ -104,7 +105,7 @@ func oneOf(what, value string, known []string) error {
 
 func within(what string, value, least, most int) error {
 	if value < least || value > most {
-		return errors.New("the " + what + fmt.Sprintf(" must be between %d and %d", least, most))
+		return fmt.Errorf("the %s must be between %d and %d", what, least, most)
 	}
 	return nil
 }

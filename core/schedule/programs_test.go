@@ -88,7 +88,7 @@ int main(void) { f(8); return 0; }`
 
 func TestAWrongValueIsFoundThoughNothingIsPrinted(t *testing.T) {
 	s, functions := open(t, compile(t, "silent.c", silent), "f")
-	for name, spoil := range map[string]func(*vliw.Op) bool{
+	for name, change := range map[string]func(*vliw.Op) bool{
 		"a stored value":   func(op *vliw.Op) bool { return replace(op, 5, 6) },
 		"a returned value": func(op *vliw.Op) bool { return replace(op, 9, 10) },
 		"an address": func(op *vliw.Op) bool {
@@ -100,13 +100,18 @@ func TestAWrongValueIsFoundThoughNothingIsPrinted(t *testing.T) {
 		},
 	} {
 		r, err := s.Schedule(t.Context(), functions[0], schedule.Options{Target: target(t, "unit", 0), Method: "list"})
-		if err != nil || !slices.ContainsFunc(r.Graph.Nodes(), func(n *vliw.Node) bool { return slices.ContainsFunc(n.Ops, spoil) }) {
+		if err != nil || !spoil(r, change) {
 			t.Fatal(name, err)
 		}
 		if difference, found := errors.AsType[*native.Difference](s.Run(t.Context(), []*schedule.Result{r})); !found || !strings.Contains(difference.What, "line 3, in f") {
 			t.Errorf("%s: %v", name, difference)
 		}
 	}
+}
+
+// spoil changes the first operation that it can.
+func spoil(r *schedule.Result, change func(*vliw.Op) bool) bool {
+	return slices.ContainsFunc(r.Graph.Nodes(), func(n *vliw.Node) bool { return slices.ContainsFunc(n.Ops, change) })
 }
 
 func replace(op *vliw.Op, old, with int64) bool {

@@ -97,7 +97,7 @@ func randomOptions(t *testing.T, random *rand.Rand, method string) schedule.Opti
 		Target: target(t, pick(random, "unit", "unit", "cray1", "scarce"), pick(random, 0, 0, 1, 2, 3, 4, 8)),
 		Method: method, Unwind: pick(random, 1, 2, 3, 4, 8), Overlap: pick(random, 0, 0, 1, 2), Growth: pick(random, 1, 2, 2, 3),
 		Guidance: pick(random, schedule.RuleNames()...), Disambiguation: pick(random, schedule.None, schedule.Static, schedule.Runtime, schedule.Runtime),
-		Tests: pick(random, schedule.All, schedule.All, schedule.Rare, schedule.Merged, schedule.Hot),
+		Tests: pick(random, schedule.All, schedule.All, schedule.Useful, schedule.Merged, schedule.Hot),
 	}
 }
 

@@ -30,8 +30,18 @@ type Result struct {
 	Calls, Cycles, SequentialCycles uint64
 	// Conflicts counts the jumps that run-time tests took.
 	Conflicts uint64
+	// Dropped is not nil if tests were tried and cost cycles, so that this is the schedule without them.
+	Dropped *DroppedTests
 
 	function *function
+	// untested is the schedule to take if it is faster, until both have run.
+	untested *Result
+}
+
+// DroppedTests are so many run-time tests, with which the function took so many cycles.
+type DroppedTests struct {
+	Tests  int    `json:"tests"`
+	Cycles uint64 `json:"cycles"`
 }
 
 // A Loop is the part of a result that one loop has. Its cycles include those of the loops inside it.

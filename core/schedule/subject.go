@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/headroom/headroom/core/disambiguate"
 	"github.com/headroom/headroom/core/ir"
@@ -149,7 +148,11 @@ func (s *Subject) Schedule(ctx context.Context, f *ir.Function, o Options) (*Res
 	if err := j.schedule(ctx); err != nil || tracing != nil {
 		return nil, cmp.Or(tracing, err)
 	}
-	return j.Result, nil
+	if j.mayDropTests() {
+		o.Disambiguation = Static
+		j.untested, err = s.Schedule(ctx, f, o)
+	}
+	return j.Result, err
 }
 
 func (s *Subject) job(f *ir.Function, o Options) (*Job, error) {
@@ -165,40 +168,3 @@ func (s *Subject) job(f *ir.Function, o Options) (*Job, error) {
 	j.describeLoops()
 	return j, nil
 }
-
-// Run runs each version, which is a set of results for different functions, and fills in what it counts.
-// It fails if any of them does not do what the untouched program does. Without a main it does nothing.
-func (s *Subject) Run(ctx context.Context, versions ...[]*Result) error {
-	if s.builder == nil {
-		return nil
-	}
-	graphs := make([][]*vliw.Graph, len(versions))
-	for i, results := range versions {
-		for _, r := range results {
-			graphs[i] = append(graphs[i], r.Graph)
-		}
-	}
-	program, err := s.builder.Build(ctx, graphs...)
-	if err != nil {
-		return err
-	}
-	for i, results := range versions {
-		run, err := program.Verify(ctx, i)
-		if err != nil {
-			return &RunError{slices.Clone(results), err}
-		}
-		for _, r := range results {
-			r.count(run)
-		}
-	}
-	return nil
-}
-
-// A RunError says which version failed.
-type RunError struct {
-	Version []*Result
-	Err     error
-}
-
-func (e *RunError) Error() string { return e.Err.Error() }
-func (e *RunError) Unwrap() error { return e.Err }

@@ -15,6 +15,14 @@ func (s *Subject) Trips(loop *ir.Loop) (invocations, iterations uint64) {
 	return 0, 0
 }
 
+// Undo puts back the files that the last run changed, for a caller who runs the program in other ways too.
+func (s *Subject) Undo() error {
+	if s.builder == nil {
+		return nil
+	}
+	return s.builder.Undo()
+}
+
 // Trust has later schedules rest on what a view of the subject's program proves, which may assume more than the usual one.
 func (s *Subject) Trust(whole *disambiguate.Program) {
 	for f, own := range s.functions {

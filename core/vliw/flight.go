@@ -10,23 +10,20 @@ import (
 // A Flight is the state in one cycle. The zero value has nothing in flight.
 type Flight struct {
 	// results are sorted by register.
-	results []Pending
+	results []pending
 	// held has, for each unit, the cycles left to each operation in it, longest first.
 	held   [][]int
 	issued []*Op
 	slots  int
 }
 
-// Pending is a result that may be used in so many cycles from now.
-type Pending struct {
+// A pending result may be used in so many cycles from now.
+type pending struct {
 	Reg    Reg
 	Cycles int
 }
 
-func byReg(p Pending, r Reg) int { return cmp.Compare(p.Reg, r) }
-
-// Pending lists the results in flight.
-func (f *Flight) Pending() []Pending { return f.results }
+func byReg(p pending, r Reg) int { return cmp.Compare(p.Reg, r) }
 
 // Held gives, for each unit, the cycles left to each operation in it.
 func (f *Flight) Held() [][]int { return f.held }
@@ -70,13 +67,13 @@ func (f *Flight) Issue(t Target, op *Op) {
 func (f *Flight) Next(t Target, copies []Copy) *Flight {
 	next := f.Later(1)
 	if len(f.issued) > 0 {
-		next.results = slices.DeleteFunc(next.results, func(p Pending) bool {
+		next.results = slices.DeleteFunc(next.results, func(p pending) bool {
 			return slices.ContainsFunc(f.issued, func(op *Op) bool { return op.Dest == p.Reg })
 		})
 	}
 	for _, op := range f.issued {
 		if cycles := t.LatencyOf(op) - 1; cycles > 0 && op.Dest != 0 {
-			next.results = append(next.results, Pending{op.Dest, cycles})
+			next.results = append(next.results, pending{op.Dest, cycles})
 		}
 	}
 	next.sort()
@@ -96,7 +93,7 @@ func (f *Flight) Copied(copies []Copy) *Flight {
 	}
 	for _, c := range copies {
 		if cycles := f.Wait(c.Source); cycles > 0 {
-			after.results = append(after.results, Pending{c.Dest, cycles})
+			after.results = append(after.results, pending{c.Dest, cycles})
 		}
 	}
 	after.sort()
@@ -104,7 +101,7 @@ func (f *Flight) Copied(copies []Copy) *Flight {
 }
 
 func (f *Flight) sort() {
-	slices.SortFunc(f.results, func(a, b Pending) int { return byReg(a, b.Reg) })
+	slices.SortFunc(f.results, func(a, b pending) int { return byReg(a, b.Reg) })
 }
 
 // Later gives the state after so many empty cycles. With 0 it is a copy.
@@ -112,7 +109,7 @@ func (f *Flight) Later(cycles int) *Flight {
 	later := &Flight{}
 	for _, p := range f.results {
 		if p.Cycles > cycles {
-			later.results = append(later.results, Pending{p.Reg, p.Cycles - cycles})
+			later.results = append(later.results, pending{p.Reg, p.Cycles - cycles})
 		}
 	}
 	for _, holders := range f.held {

@@ -50,7 +50,7 @@ func declareScheduleFlags(flags *pflag.FlagSet) *scheduleFlags {
 	flags.IntVar(&f.Unwind, "unwind", 1, "make each innermost loop `N` iterations long")
 	named(flags, &f.Disambiguation, "disambiguation", schedule.Static, schedule.Disambiguations, "how loads and stores are told apart")
 	declareStrictAliasing(flags, &f.typed)
-	named(flags, &f.Tests, "tests", schedule.Rare, schedule.TestChoices, "which pairs get a run-time test")
+	named(flags, &f.Tests, "tests", schedule.Useful, schedule.TestChoices, "which pairs get a run-time test")
 	named(flags, &f.Guidance, "guidance", schedule.RuleNames()[0], schedule.RuleNames(), "which paths operations move along")
 	flags.IntVar(&f.Growth, "growth", schedule.DefaultGrowth, "let the code grow to `N` times its unwound size")
 	flags.IntVar(&f.Overlap, "overlap", 0, "peel `N` iterations off each innermost loop, to overlap the code before it")

@@ -27,18 +27,21 @@ type scheduleJSON struct {
 	NotRun           string  `json:"not_run,omitempty"`
 	Calls            uint64  `json:"calls"`
 	ValuesCompared   uint64  `json:"values_compared"`
+	FilesCompared    int     `json:"files_compared,omitempty"`
+	VaryingFiles     int     `json:"varying_files,omitempty"`
 	VaryingLines     int     `json:"varying_lines,omitempty"`
 	VaryingSites     int     `json:"varying_sites,omitempty"`
 	Stdout           string  `json:"stdout"`
 	trace.Outcome
 
-	Operations          int                `json:"operations"`
-	ScheduledOperations int                `json:"scheduled_operations"`
-	Nodes               int                `json:"nodes"`
-	Width               int                `json:"width"`
-	Tests               int                `json:"tests"`
-	Conflicts           uint64             `json:"conflicts"`
-	Loops               []scheduleLoopJSON `json:"loops"`
+	Operations          int                    `json:"operations"`
+	ScheduledOperations int                    `json:"scheduled_operations"`
+	Nodes               int                    `json:"nodes"`
+	Width               int                    `json:"width"`
+	Tests               int                    `json:"tests"`
+	Conflicts           uint64                 `json:"conflicts"`
+	DroppedTests        *schedule.DroppedTests `json:"dropped_tests,omitempty"`
+	Loops               []scheduleLoopJSON     `json:"loops"`
 
 	Transformations map[string]int     `json:"transformations"`
 	Steps           []percolate.Entry  `json:"steps,omitempty"`
@@ -58,13 +61,14 @@ func describeSchedule(s *reports.Schedule, show reports.ScheduleParts, outcome t
 		Disambiguation: o.Disambiguation, Inlined: s.Inlined,
 		Cycles: s.Cycles, SequentialCycles: s.SequentialCycles, Verified: s.Verified(), NotRun: s.NotRun(), Calls: s.Calls, Outcome: outcome,
 		Operations: s.Operations, ScheduledOperations: s.Graph.Size, Nodes: len(s.Graph.Nodes()), Width: reports.Width(s.Graph.Nodes()),
-		Tests: s.Tests, Conflicts: s.Conflicts, Loops: []scheduleLoopJSON{}, Transformations: s.Log.Counts,
+		Tests: s.Tests, Conflicts: s.Conflicts, DroppedTests: s.Dropped, Loops: []scheduleLoopJSON{}, Transformations: s.Log.Counts,
 	}
 	if j.Transformations == nil {
 		j.Transformations = map[string]int{}
 	}
 	if run := s.Run; run != nil {
 		j.Stdout, j.ValuesCompared, j.VaryingLines, j.VaryingSites = run.Stdout, run.Values, run.VaryingLines, run.VaryingSites
+		j.FilesCompared, j.VaryingFiles = run.Files, run.VaryingFiles
 	}
 	if s.Verified() {
 		j.Speedup = float64(s.SequentialCycles) / float64(s.Cycles)

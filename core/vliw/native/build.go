@@ -1,12 +1,13 @@
 // Package native runs scheduled code. It puts graphs in place of their functions,
 // runs the whole program natively, counts the cycles, and compares what the
-// program printed and stored with what the untouched one does.
+// program printed, wrote and stored with what the untouched one does.
 package native
 
 import (
 	"context"
 	_ "embed"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -19,18 +20,27 @@ import (
 
 	"github.com/headroom/headroom/core/ir"
 	"github.com/headroom/headroom/core/janitor"
+	"github.com/headroom/headroom/core/printed"
 	"github.com/headroom/headroom/core/tracer"
 	"github.com/headroom/headroom/core/vliw"
 )
 
-//go:embed runtime/run.c
-var runtimeSource string
+// The runtime's parts, which are compiled as one file.
+var (
+	//go:embed runtime/run.c
+	runSource string
+	//go:embed runtime/files.c
+	filesSource string
+	//go:embed runtime/start.c
+	startSource string
+)
 
 // A Builder makes programs from one set of modules, and compiles the untouched ones once. It must be closed.
 type Builder struct {
 	compiled *tracer.Compiled
 	input    Input
 	folder   string
+	journal  journal
 	plain    map[*ir.Module]string
 	built    int
 	// epoch is when every run believes that it begins.
@@ -45,13 +55,22 @@ type Input struct {
 }
 
 // NewBuilder prepares to run a program, as often as needed, on one input.
+// Each run finds its files as the first did, and the last one leaves them as it wrote them.
 func NewBuilder(compiled *tracer.Compiled, input Input) (*Builder, error) {
 	folder, err := janitor.Folder()
 	if err != nil {
 		return nil, err
 	}
-	return &Builder{compiled: compiled, input: input, folder: folder, plain: map[*ir.Module]string{}, epoch: time.Now()}, nil
+	b := &Builder{compiled: compiled, input: input, folder: folder, journal: journal(filepath.Join(folder, "journal")), plain: map[*ir.Module]string{}, epoch: time.Now()}
+	if err := os.Mkdir(string(b.journal), 0o700); err != nil {
+		b.Close()
+		return nil, err
+	}
+	return b, nil
 }
+
+// Undo puts back the files that the last run changed.
+func (b *Builder) Undo() error { return b.journal.undo() }
 
 // Input gives what the programs run on.
 func (b *Builder) Input() Input { return b.input }
@@ -68,7 +87,8 @@ type Program struct {
 	sites    []*ir.Value
 	siteOf   map[*ir.Value]int
 	counters int
-	threaded bool
+	// threaded says that the program may start threads, and clears that its slots begin as zeros.
+	threaded, clears bool
 	// baseline is nil until the untouched version has run.
 	baseline *baseline
 }
@@ -86,7 +106,7 @@ func (b *Builder) Build(ctx context.Context, versions ...[]*vliw.Graph) (*Progra
 		return nil, err
 	}
 	p := &Program{builder: b, path: filepath.Join(folder, "program"), versions: []*version{{}}, siteOf: map[*ir.Value]int{},
-		threaded: slices.ContainsFunc(b.compiled.Modules, startsThreads)}
+		threaded: b.names(startsThread), clears: b.names(writesRaw)}
 	replaced := map[*ir.Function]bool{}
 	for _, graphs := range versions {
 		p.versions = append(p.versions, &version{graphs: graphs, counters: map[int]*counter{}})
@@ -125,7 +145,9 @@ func (p *Program) runtime() string {
 	if p.threaded {
 		threaded = 1
 	}
-	return fmt.Sprintf("#define MAX_ACCESS %d\n#define RESULTS_FD 3\n#define THREADED %d\n%s", vliw.MaxAccessBytes, threaded, runtimeSource)
+	macros := fmt.Sprintf("#define MAX_ACCESS %d\n#define MAX_PATH %d\n#define MAX_FILE %d\n#define RESULTS_FD 3\n#define THREADED %d\n",
+		vliw.MaxAccessBytes, maxPath, printed.MaxBytes, threaded)
+	return macros + runSource + filesSource + startSource
 }
 
 func (p *Program) module(m *ir.Module, replaced map[*ir.Function]bool) string {
@@ -135,17 +157,19 @@ func (p *Program) module(m *ir.Module, replaced map[*ir.Function]bool) string {
 		if replaced[f] {
 			text.WriteString(p.text(f))
 		} else {
-			text.WriteString(f.PlainText())
+			text.WriteString(p.plainText(f))
 		}
 	}
 	return text.String()
 }
 
-func startsThreads(m *ir.Module) bool {
-	for symbol := range m.Globals() {
-		if symbol == "pthread_create" || symbol == "thrd_create" || symbol == "fork" || strings.Contains(symbol, "_M_start_thread") {
-			return true
-		}
-	}
-	return false
+// names reports whether some module has a symbol that passes a test.
+func (b *Builder) names(test func(symbol string) bool) bool {
+	return slices.ContainsFunc(b.compiled.Modules, func(m *ir.Module) bool {
+		return slices.ContainsFunc(slices.Collect(maps.Keys(m.Globals())), test)
+	})
+}
+
+func startsThread(symbol string) bool {
+	return symbol == "pthread_create" || symbol == "thrd_create" || symbol == "fork" || strings.Contains(symbol, "_M_start_thread")
 }

@@ -20,6 +20,7 @@ const declarations = `
 @headroom_version = external global i32
 @headroom_nowhere = external global i8
 declare ptr @headroom_readable(ptr, i64)
+declare void @headroom_clear(ptr, i64)
 declare void @headroom_note(i32, ptr, i64)
 `
 
@@ -81,7 +82,7 @@ func (f *function) untouched() {
 			}
 			switch {
 			case vliw.IsFixedSlot(v):
-				f.slots.WriteString("  " + text + "\n")
+				f.slots.WriteString("  " + text + "\n" + f.program.clearing(v, f.renamed(v.Name)))
 				continue
 			case v.Op == "ret" && len(v.Operands) > 0:
 				text = f.noteReturn(v, f.renamed(vliw.Defined(v.Operands[0]))) + "\n  " + text

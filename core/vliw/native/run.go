@@ -4,6 +4,7 @@ package native
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -19,11 +20,14 @@ import (
 	"github.com/headroom/headroom/core/vliw"
 )
 
-const (
-	headerWords = 5
-	// outputDelay is how long a process that outlives the program may hold its output open.
-	outputDelay = 100 * time.Millisecond
-)
+// outputDelay is how long a process that outlives the program may hold its output open.
+const outputDelay = 100 * time.Millisecond
+
+// A header begins the file of results, as in runtime/start.c.
+type header struct {
+	Version, DisturbMilliseconds, Sites, Bytes, Epoch uint64
+	Journal                                           [maxPath]byte
+}
 
 // A Run is what one version did.
 type Run struct {
@@ -34,45 +38,46 @@ type Run struct {
 	Visits map[*vliw.Node]uint64
 	Taken  map[*vliw.Edge]uint64
 
-	sums    []sums
+	sums []sums
+	// files has, by path, what the run left in those that it changed.
+	files   map[string]string
 	elapsed time.Duration
 }
 
 // The sums of a site stand for all that it stored, in whatever order.
 type sums [3]uint64
 
-// Cycles gives the time that was spent in a graph.
-func (r *Run) Cycles(g *vliw.Graph) (cycles uint64) {
-	for _, n := range g.Nodes() {
-		cycles += r.Visits[n]
-	}
-	return cycles
-}
-
 // Count runs a version, and verifies nothing.
 func (p *Program) Count(ctx context.Context, index int) (*Run, error) { return p.run(ctx, 1+index, 0) }
 
 func (p *Program) run(ctx context.Context, index int, disturb time.Duration) (*Run, error) {
-	words := make([]uint64, headerWords+3*len(p.sites)+p.counters)
-	copy(words, []uint64{uint64(index), uint64(disturb.Milliseconds()), uint64(len(p.sites)), uint64(8 * len(words)), uint64(p.builder.epoch.Unix())})
+	if err := p.builder.Undo(); err != nil {
+		return nil, err
+	}
+	words := make([]uint64, len(sums{})*len(p.sites)+p.counters)
 	results, err := os.CreateTemp(filepath.Dir(p.path), "")
 	if err != nil {
 		return nil, err
 	}
 	defer results.Close()
-	if err := binary.Write(results, binary.NativeEndian, words); err != nil {
+	h := header{Version: uint64(index), DisturbMilliseconds: uint64(disturb.Milliseconds()), Sites: uint64(len(p.sites)), Epoch: uint64(p.builder.epoch.Unix())}
+	h.Bytes = uint64(binary.Size(h) + binary.Size(words))
+	copy(h.Journal[:], p.builder.journal)
+	if err := cmp.Or(binary.Write(results, binary.NativeEndian, h), binary.Write(results, binary.NativeEndian, words)); err != nil {
 		return nil, err
 	}
 	r, err := p.execute(ctx, results)
 	if err != nil {
 		return nil, err
 	}
-	if err := binary.Read(io.NewSectionReader(results, 0, int64(8*len(words))), binary.NativeEndian, words); err != nil {
+	if err := binary.Read(io.NewSectionReader(results, int64(binary.Size(h)), int64(binary.Size(words))), binary.NativeEndian, words); err != nil {
 		return nil, err
 	}
-	words = words[headerWords:]
+	if r.files, err = p.builder.journal.written(); err != nil {
+		return nil, err
+	}
 	for range p.sites {
-		r.sums, words = append(r.sums, sums(words)), words[3:]
+		r.sums, words = append(r.sums, sums(words)), words[len(sums{}):]
 	}
 	for at, c := range p.versions[index].counters {
 		if words[at] == 0 {
@@ -103,6 +108,7 @@ func (p *Program) execute(ctx context.Context, results *os.File) (*Run, error) {
 		defer input.Close()
 		cmd.Stdin = input
 	}
+	// RunRepeatably keeps its thread, so it gets a goroutine of its own.
 	start, ended := time.Now(), make(chan error)
 	go func() { ended <- toolchain.RunRepeatably(cmd) }()
 	exit := <-ended

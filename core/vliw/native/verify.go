@@ -36,16 +36,30 @@ type Verified struct {
 	*Run
 	// Values counts the stored and returned values that were compared.
 	Values uint64
-	// VaryingLines and VaryingSites count the lines of output, and the stores and returns
+	// Files counts those that the program wrote and that were compared.
+	Files int
+	// These count the lines of output, the whole files, and the stores and returns
 	// in the source, that differ between untouched runs too and were left out.
-	VaryingLines, VaryingSites int
+	VaryingLines, VaryingFiles, VaryingSites int
 }
 
 type baseline struct {
 	*Run
 	printed.Expectation
-	sumVaries [][3]bool
+	// fileLines has, by path, those of the written files that can be compared.
+	fileLines map[string]*printed.Lines
+	sumVaries [][len(sums{})]bool
 	disturbed int
+}
+
+func newBaseline(untouched *Run) *baseline {
+	b := &baseline{Run: untouched, fileLines: map[string]*printed.Lines{}, sumVaries: make([][len(sums{})]bool, len(untouched.sums))}
+	b.Learn(untouched.streams())
+	for path, text := range untouched.files {
+		b.fileLines[path] = &printed.Lines{}
+		b.fileLines[path].Learn(text)
+	}
+	return b
 }
 
 func (r *Run) streams() printed.Streams { return printed.Streams{r.Stdout, r.Stderr} }
@@ -57,8 +71,7 @@ func (p *Program) Verify(ctx context.Context, index int) (*Verified, error) {
 		if err != nil {
 			return nil, err
 		}
-		p.baseline = &baseline{Run: untouched, sumVaries: make([][3]bool, len(p.sites))}
-		p.baseline.Learn(untouched.streams())
+		p.baseline = newBaseline(untouched)
 	}
 	b := p.baseline
 	limited, cancel := context.WithTimeoutCause(ctx, patience+patienceFactor*b.elapsed, &Difference{"it does not end"})
@@ -73,6 +86,7 @@ func (p *Program) Verify(ctx context.Context, index int) (*Verified, error) {
 		case p.variesTooMuch():
 			return nil, errors.New("the untouched program computes other values from run to run, so nothing can be verified; fix its seeds")
 		case what == "":
+			got.files = nil // they may be large, and a result keeps its run
 			return verified, nil
 		case b.Erratic:
 			return nil, errors.New("the untouched program prints another number of lines, or ends in another way, from run to run, so nothing can be verified; fix its seeds")
@@ -92,6 +106,7 @@ func (p *Program) Verify(ctx context.Context, index int) (*Verified, error) {
 func (b *baseline) learn(again *Run) {
 	b.disturbed++
 	b.Learn(again.streams())
+	b.learnFiles(again.files)
 	b.Erratic = b.Erratic || again.Failure != b.Failure
 	for site, s := range again.sums {
 		for i := range s {
@@ -132,8 +147,11 @@ func (p *Program) compare(got *Run) (*Verified, string) {
 		return nil, what
 	}
 	tally, difference := b.Compare(got.streams(), 0)
+	if difference != "" {
+		return nil, difference
+	}
 	v.VaryingLines = tally.Varying
-	return v, difference
+	return v, b.compareFiles(v)
 }
 
 func ending(r *Run) string {

@@ -1,5 +1,5 @@
-// The runtime of a program that holds scheduled code: it picks the version to
-// run, guards speculated loads, sums what is stored, and sets the clocks. Go defines the macros.
+// The runtime of a program that holds scheduled code: it guards speculated loads, sums
+// what is stored, and sets the clocks. Go defines the macros, and appends files.c and start.c.
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <setjmp.h>
@@ -12,9 +12,6 @@
 #include <sys/time.h>
 #include <time.h>
 #include <unistd.h>
-
-// The file of results begins with these words, then three for each site, then the counters.
-struct header { uint64_t version, disturb_ms, sites, bytes, epoch; };
 
 uint64_t *headroom_counters;
 int32_t headroom_version;
@@ -85,6 +82,8 @@ const void *headroom_readable(const volatile char *address, uint64_t size) {
   probing = NULL;
   return (const void *)address;
 }
+
+void headroom_clear(void *slot, uint64_t size) { memset(slot, 0, size); }
 
 static uint64_t mix(uint64_t x) {
   x = (x ^ x >> 31) * 0x9e3779b97f4a7c15;
@@ -166,32 +165,4 @@ void headroom_note(uint32_t site, const char *address, uint64_t size) {
     else sums[3 * site + i] += parts[i];
   }
   if (disturb_ms) disturb(sums[3 * site]);
-}
-
-// Scheduled code has larger frames than the original, and room for a larger stack is set aside when a program starts.
-static void enlarge_stack(char **argv) {
-  struct rlimit stack;
-  if (getrlimit(RLIMIT_STACK, &stack)) return;
-  rlim_t bytes = stack.rlim_max < 1 << 30 ? stack.rlim_max : 1 << 30;
-  if (stack.rlim_cur >= bytes) return;
-  stack.rlim_cur = bytes;
-  if (!setrlimit(RLIMIT_STACK, &stack)) execv("/proc/self/exe", argv);
-}
-
-__attribute__((constructor(101))) static void start(int argc, char **argv) {
-  enlarge_stack(argv);
-  struct header h;
-  if (pread(RESULTS_FD, &h, sizeof h, 0) != sizeof h) _exit(125);
-  char *results = mmap(NULL, h.bytes, PROT_READ | PROT_WRITE, MAP_SHARED, RESULTS_FD, 0);
-  if (results == MAP_FAILED) _exit(125);
-  close(RESULTS_FD);
-  sums = (uint64_t *)(results + sizeof h);
-  headroom_counters = sums + 3 * h.sites;
-  headroom_version = h.version;
-  disturb_ms = h.disturb_ms;
-  epoch = h.epoch;
-  real_clock(CLOCK_MONOTONIC, &began);
-  struct sigaction action = {.sa_sigaction = fault, .sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK};
-  really_handle(SIGSEGV, &action, NULL);
-  really_handle(SIGBUS, &action, NULL);
 }
