@@ -120,7 +120,7 @@ func (p *planner) blockAccess(v *ir.Value, kind trace.Kind, pointer *ir.Value, s
 func (p *planner) blockSteps(v *ir.Value, kind trace.Kind, pointer *ir.Value, size uint64) []trace.Step {
 	site := p.place(pointer, p.f.Module, size, false)
 	site.Position = p.position(v)
-	access := trace.Step{Kind: kind, A: p.site(site), B: uint32(size)}
+	access := p.note(trace.Step{Kind: kind, A: p.site(site), B: uint32(size)}, v, pointer)
 	switch {
 	case kind == trace.Read && isUntraced(pointer):
 		return []trace.Step{{Kind: trace.Bulk, A: uint32(machine.Load), B: access.B}}

@@ -170,6 +170,9 @@ func (c *libraryCall) touch(kind trace.Kind, at, size quantity) {
 	default:
 		steps = []trace.Step{{Kind: kind, A: c.site(trace.Site{Position: c.position(c.v)})}}
 	}
+	if pointer == nil {
+		c.note(steps[0], c.v, nil)
+	}
 	c.helper("call void @__headroom_range(i32 %d, i64 %s, i64 %s)", c.op(steps...), at.value(c), size.value(c))
 }
 

@@ -20,6 +20,8 @@ import (
 type Instrumenter struct {
 	// CallsUnknown says that some call has no model.
 	CallsUnknown bool
+	// Closed may be set to say that only the modules and the languages' libraries will be linked, so that more sites are settled.
+	Closed bool
 
 	callersOf map[string]uint32
 	shared    map[string]bool // the templates and inline functions that a module has defined already
@@ -31,6 +33,7 @@ type Instrumenter struct {
 	sites    map[trace.Site]uint32
 	loops    map[loopKey]uint32
 	links    *Links
+	memory   memoryUse
 }
 
 // New prepares to instrument the modules, which must have been through
@@ -68,6 +71,7 @@ func (in *Instrumenter) Module(m *ir.Module) string {
 		in.shared[f.Symbol] = in.shared[f.Symbol] || f.IsShared()
 		in.function(&out, f, thunks)
 	}
+	in.memory.thunks = append(in.memory.thunks, thunks.functions...)
 	for _, f := range thunks.functions {
 		in.function(&out, f, thunks)
 	}
@@ -81,6 +85,7 @@ func (in *Instrumenter) Program() (*trace.Program, error) {
 			len(in.program.Ops), trace.MaxOps, len(in.program.Sites), trace.MaxSites)
 	}
 	nameLoops(in.program.Loops)
+	in.settle()
 	return in.program, nil
 }
 

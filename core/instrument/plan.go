@@ -58,6 +58,7 @@ type item struct {
 
 func (in *Instrumenter) function(out *strings.Builder, f *ir.Function, thunks *thunks) {
 	p := &planner{Instrumenter: in, f: f, thunks: thunks, id: uint32(len(in.program.Functions))}
+	in.memory.functions = append(in.memory.functions, f)
 	if f.HasAttribute("naked") {
 		p.printUntouched(out)
 		return
@@ -176,7 +177,7 @@ func (p *planner) access(v *ir.Value, kind trace.Kind, pointer *ir.Value, typ st
 	site.Position = p.position(v)
 	p.markUpdate(&site, p.idioms.Memory[v])
 	site.IsPosition = p.idioms.Positions[v]
-	p.event(pointer.Name, trace.Step{Kind: kind, A: p.accessSite(v, site), B: uint32(size)})
+	p.event(pointer.Name, p.note(trace.Step{Kind: kind, A: p.accessSite(v, site), B: uint32(size)}, v, pointer))
 }
 
 // isUntraced holds for what no traced code writes: constants, and the variadic

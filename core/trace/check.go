@@ -16,7 +16,9 @@ func (p *Program) Check() error {
 		slots = max(slots, f.Slots)
 	}
 	sound := len(p.Ops) >= FirstOp && len(p.Loops) <= MaxLoops && len(p.Sites) <= MaxSites && slots <= maxSlots &&
-		!slices.ContainsFunc(p.Sites, func(s Site) bool { return int(s.Within) > len(p.Loops) || int(s.Callers) > len(p.Callers) })
+		!slices.ContainsFunc(p.Sites, func(s Site) bool {
+			return int(s.Within) > len(p.Loops) || int(s.Callers) > len(p.Callers) || int(s.Group) > len(p.Sites)
+		})
 	for i, loop := range p.Loops {
 		sound = sound && int(loop.Parent) <= i && !slices.ContainsFunc(loop.Blocks, func(b uint32) bool { return int(b) >= len(p.Blocks) })
 	}

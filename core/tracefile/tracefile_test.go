@@ -150,6 +150,18 @@ func TestSavedEventsComeBack(t *testing.T) {
 	}
 }
 
+func TestSettledSitesComeBackIfTheirGroupsFit(t *testing.T) {
+	for group, fits := range map[uint32]bool{1: true, 2: false} {
+		source := readText(t, "read 8 4")
+		site := &source.Program().Sites[0]
+		site.Settled, site.Group = true, group
+		file, _ := save(t, source)
+		if saved, err := open(file); fits != (err == nil) || fits && saved.Program().Sites[0] != *site {
+			t.Errorf("group %d of one site: the error is %v, or the site has changed", group, err)
+		}
+	}
+}
+
 func TestEveryCutAndEveryFlippedByteIsRefused(t *testing.T) {
 	file, _ := save(t, readText(t, chain(0)))
 	for i := range file {

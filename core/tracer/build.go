@@ -81,10 +81,12 @@ func (e *Executable) build(ctx context.Context, compiled *Compiled, instrumenter
 		objects = append(objects, object)
 		group.Go(func() error { return tools.Assemble(groupCtx, text, object) })
 	}
+	instrumenter.Closed = compiled.IsClosed()
+	e.Program, err = instrumenter.Program() // while clang works
 	if err := group.Wait(); err != nil {
 		return fmt.Errorf("the instrumented program does not compile, which is a fault in headroom; please report it with your source: %w", err)
 	}
-	if e.Program, err = instrumenter.Program(); err != nil {
+	if err != nil {
 		return err
 	}
 	e.callsUnknown = instrumenter.CallsUnknown

@@ -105,6 +105,14 @@ func (c *Compiled) HasMain() bool {
 	})
 }
 
+// addsNoCode matches flags, each followed by a newline, that bring no code into the link but the library of mathematics.
+var addsNoCode = regexp.MustCompile(`^((-[DUI]\n.*|-i(quote|system|nclude)\n.*|-l\n?m|-[DUIOgwmf].*|-std=.*|-W[^l].*|-pedantic|-pthread)\n)*$`)
+
+// IsClosed reports whether the modules, with the languages' own libraries, are the whole program.
+func (c *Compiled) IsClosed() bool {
+	return c.HasMain() && addsNoCode.MatchString(strings.Join(slices.Concat(c.Recipe.CompileFlags, c.Recipe.LinkFlags, []string{""}), "\n"))
+}
+
 // Link makes an executable of objects that were made from the modules.
 func (c *Compiled) Link(ctx context.Context, objects []string, executable string) error {
 	flags := slices.Concat(c.Recipe.CompileFlags, c.Recipe.LinkFlags, c.Tools.RuntimeFlags(c.Modules))
