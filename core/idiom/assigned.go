@@ -69,7 +69,7 @@ func (found *Idioms) Needs(loop *ir.Loop) []trace.Need {
 				continue
 			}
 			key := variableKey{v.Variable.Node, v.Variable.Offset}
-			if assigned[key] == nil && key.node.Node("scope").Encloses(start.Scope) {
+			if assigned[key] == nil && start.Scope != nil && !v.Variable.IsDeclaredIn(loop) {
 				order = append(order, key)
 			}
 			assigned[key] = append(assigned[key], v)

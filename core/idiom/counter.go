@@ -28,7 +28,7 @@ func CounterOf(loop *ir.Loop) (Counter, bool) {
 			continue
 		}
 		object, sum := store.Operands[1], store.Operands[0].Original()
-		if sum.Op != "add" || object.Variable == nil || !object.Variable.Addressed || !isDeclaredBy(loop, object.Variable) && !countsDown(loop) {
+		if sum.Op != "add" || object.Variable == nil || !object.Variable.Addressed || !isDeclaredBy(loop, object.Variable) && !followsCountdown(store) {
 			continue
 		}
 		if step, constant := sum.Operands[1].Int(); constant && step != 0 && sum.Operands[0].Op == "load" && sum.Operands[0].Operands[0] == object {
@@ -38,10 +38,13 @@ func CounterOf(loop *ir.Loop) (Counter, bool) {
 	return Counter{}, false
 }
 
-// countsDown holds for a DO with a jump in it, whose variable flang steps in memory beside a count of the trips left.
-func countsDown(loop *ir.Loop) bool {
-	return loop.Header.Function.IsFortran() && slices.ContainsFunc(loop.Header.Phis(), func(phi *ir.Value) bool {
-		return phi.Variable == nil && phi.From(loop.Latches[0]).Original().Op == "sub"
+// followsCountdown holds for the step of a DO with a jump in it. Flang puts that after
+// the count of the trips left, and all the user's statements before.
+func followsCountdown(store *ir.Value) bool {
+	latch := store.Block
+	return latch.Function.IsFortran() && slices.ContainsFunc(latch.Loop.Header.Phis(), func(phi *ir.Value) bool {
+		left := phi.From(latch)
+		return phi.Variable == nil && left != nil && left.Original().Op == "sub" && left.Block == latch && left.Index < store.Index
 	})
 }
 
@@ -59,7 +62,7 @@ func doVariableStore(loop *ir.Loop) *ir.Value {
 		return nil
 	}
 	body := loop.Blocks[1].Instrs
-	first := body[slices.IndexFunc(body, func(v *ir.Value) bool { return !v.IsCopy() })]
+	first := body[slices.IndexFunc(body, func(v *ir.Value) bool { return !v.IsCopy() && (!v.IsCall() || plainCallee(v) != "stacksave") })]
 	if first.Op != "store" || first.Operands[1].Block != nil && first.Operands[1].Op != "alloca" {
 		return nil
 	}

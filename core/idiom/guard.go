@@ -144,7 +144,7 @@ func (c *chain) takesCandidate(user, value *ir.Value, from *ir.Block) bool {
 		if arm < 0 || g.candidate == nil || g.taken && g.arm != arm || !c.same(unconverted(value), unconverted(g.candidate)) {
 			continue
 		}
-		g.taken, g.arm = true, arm
+		g.taken, g.arm, c.rivals = true, arm, append(c.rivals, g.candidate)
 		c.apply(fold{[]trace.Operator{g.whenTrue, opposite[g.whenTrue]}[arm], g.unsigned})
 		return true
 	}

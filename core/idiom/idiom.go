@@ -23,13 +23,13 @@ type Analyzer struct {
 	nameOf func(store *ir.Value) string
 
 	pure      map[*ir.Function]bool
-	summaries map[*ir.Value]fold // by parameter
+	summaries map[entry]summary
 	chains    map[*ir.Function][]*chain
 }
 
 // NewAnalyzer takes what the tracer knows about callees and names.
 func NewAnalyzer(definition func(*ir.Value) *ir.Function, harmless func(*ir.Value) bool, nameOf func(*ir.Value) string) *Analyzer {
-	return &Analyzer{definition, harmless, nameOf, map[*ir.Function]bool{}, map[*ir.Value]fold{}, map[*ir.Function][]*chain{}}
+	return &Analyzer{definition, harmless, nameOf, map[*ir.Function]bool{}, map[entry]summary{}, map[*ir.Function][]*chain{}}
 }
 
 // An Operand is one instruction's use of one value.

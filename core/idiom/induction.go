@@ -19,7 +19,9 @@ type Induction struct {
 	// trip count, so the run has to confirm that it does not vary.
 	Provisional bool
 
-	steps []*ir.Value
+	// constantStep is 0 if the step is no constant, and steps has the terms that are none.
+	constantStep int64
+	steps        []*ir.Value
 }
 
 // A sum is a linear form over invariant expressions. The key "" is the constant term.
@@ -55,8 +57,12 @@ func (found *Idioms) induction(phi *ir.Value) *Induction {
 			starts = append(starts, phi.From(pred))
 		}
 	}
-	if s.common(ends) == nil {
+	step := s.common(ends)
+	if step == nil {
 		return nil
+	}
+	if len(step) == 1 {
+		s.constantStep = step[""]
 	}
 	if len(slices.Compact(starts)) == 1 {
 		s.Start = starts[0]

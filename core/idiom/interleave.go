@@ -9,26 +9,6 @@ import (
 	"github.com/headroom/headroom/core/ir"
 )
 
-// memoryChains lists the chains that lead from a load to one store, in the function's order.
-func (a *Analyzer) memoryChains(f *ir.Function) []*chain {
-	chains, known := a.chains[f]
-	if known {
-		return chains
-	}
-	for _, b := range f.Reachable {
-		for _, v := range b.Instrs {
-			if v.Op != "load" || ir.IsPointer(v.Type) {
-				continue
-			}
-			if c := a.follow(v, nil, v.Operands[0]); c != nil && len(c.ends) == 1 {
-				chains = append(chains, c)
-			}
-		}
-	}
-	a.chains[f] = chains
-	return chains
-}
-
 // isInterleaved reports whether another update may hit the location between the chain's load and its store.
 // Any other access that does is left to the run, which sees that it is no update.
 func (c *chain) isInterleaved() bool {
@@ -36,11 +16,11 @@ func (c *chain) isInterleaved() bool {
 	var intrudes func(v *ir.Value) bool
 	intrudes = func(v *ir.Value) bool {
 		switch {
-		case v.Op == "atomicrmw":
-			return !c.isApart(v.Operands[0])
+		case v.Op == "atomicrmw" || v.Op == "cmpxchg":
+			return v != c.ends[0] && !c.isApart(v.Operands[0])
 		case v.Op == "store":
 			return !c.isApart(v.Operands[1]) && slices.ContainsFunc(c.memoryChains(v.Block.Function), func(other *chain) bool {
-				return other.ends[0] == v && other.operator == c.operator && other.seed.Type == c.seed.Type
+				return other.ends[0] == v && other.operator == c.operator && other.typ == c.typ
 			})
 		case !v.IsCall():
 			return false

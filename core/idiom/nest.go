@@ -33,7 +33,7 @@ func (a *Analyzer) Level(found *Idioms, loop *ir.Loop) *Level {
 	if counter == nil || found.Inductions[counter].Start == nil {
 		return nil
 	}
-	l := &leveller{Level{Step: found.constantStep(counter), Slopes: map[*ir.Loop]int64{}}, a, found, loop}
+	l := &leveller{Level{Step: found.Inductions[counter].constantStep, Slopes: map[*ir.Loop]int64{}}, a, found, loop}
 	for _, phi := range loop.Header.Phis() {
 		if phi != counter && found.Inductions[phi] != nil && !found.isAccumulator(phi) {
 			l.Second = phi
@@ -52,20 +52,16 @@ func (a *Analyzer) Level(found *Idioms, loop *ir.Loop) *Level {
 
 // Rounded lists the instructions of the reductions whose result depends on their order.
 func (found *Idioms) Rounded() (instructions []*ir.Value) {
-	rounds := func(update Update, typ string) bool {
-		return (update.Operator == "+" || update.Operator == "*") && !ir.IsInteger(typ)
+	rounds := func(update Update) bool {
+		return (update.Operator == "+" || update.Operator == "*") && !ir.IsInteger(update.Arithmetic)
 	}
 	for operand, update := range found.Registers {
-		if operand.Value.Op == "phi" && rounds(update, operand.Value.Type) {
+		if operand.Value.Op == "phi" && rounds(update) {
 			instructions = append(instructions, operand.User)
 		}
 	}
 	for access, update := range found.Memory {
-		typ := access.Type
-		if access.Op == "store" {
-			typ = access.OperandTypes[0]
-		}
-		if rounds(update, typ) {
+		if rounds(update) {
 			instructions = append(instructions, access)
 		}
 	}
@@ -74,15 +70,6 @@ func (found *Idioms) Rounded() (instructions []*ir.Value) {
 
 func (found *Idioms) isAccumulator(phi *ir.Value) bool {
 	return slices.ContainsFunc(phi.Users, func(user *ir.Value) bool { return found.Registers[Operand{user, phi}].Operator != "" })
-}
-
-func (found *Idioms) constantStep(counter *ir.Value) int64 {
-	loop := counter.Block.Loop
-	s := stepper{&Induction{}, found, counter, loop, map[*ir.Value]sum{counter: {}}}
-	if step := s.offset(counter.From(loop.Latches[0])); len(step) == 1 {
-		return step[""]
-	}
-	return 0
 }
 
 type leveller struct {
@@ -153,7 +140,7 @@ func (l *leveller) addTerm(v *ir.Value, factor int64) {
 	switch around := v.Block.Loop; {
 	case l.Step == 0:
 		l.addOpaque(v, maxExpressionDepth)
-	case v == l.found.counter(around) && around.Contains(l.loop.Header) && l.found.constantStep(v) != 0:
+	case v == l.found.counter(around) && around.Contains(l.loop.Header) && l.found.Inductions[v].constantStep != 0:
 		l.Slopes[around] += factor
 	case v.Op == "sext" || v.Op == "zext" || v.Op == "trunc":
 		l.addTerm(v.Operands[0], factor)

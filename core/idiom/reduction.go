@@ -32,13 +32,19 @@ type fold struct {
 type chain struct {
 	*Analyzer
 	seed *ir.Value
+	// typ is the accumulator's.
+	typ string
 	// loop bounds the chain of a register, and address is that of a location.
 	loop    *ir.Loop
 	address *ir.Value
 
 	members  []*ir.Value
 	isMember map[*ir.Value]bool
+	// lanes is for the members that hold other values too.
+	lanes map[*ir.Value]int
 	fold
+	// rivals are the values that may replace a minimum or maximum.
+	rivals []*ir.Value
 	broken bool
 	// truth says that the accumulator is reduced to 0 or 1 on the way.
 	truth  bool
@@ -49,9 +55,13 @@ type chain struct {
 	ends []*ir.Value
 }
 
-func (a *Analyzer) follow(seed *ir.Value, loop *ir.Loop, address *ir.Value) *chain {
-	c := &chain{Analyzer: a, seed: seed, loop: loop, address: address, isMember: map[*ir.Value]bool{}, decided: map[*ir.Value]bool{}}
-	c.add(seed)
+// follow gives nil if the accumulator is used for anything else. A chain that only passes it on has no operator.
+func (a *Analyzer) follow(seed *ir.Value, lane int, loop *ir.Loop, address *ir.Value) *chain {
+	c := &chain{
+		Analyzer: a, seed: seed, typ: seed.Type, loop: loop, address: address,
+		isMember: map[*ir.Value]bool{}, lanes: map[*ir.Value]int{}, decided: map[*ir.Value]bool{},
+	}
+	c.addIn(seed, lane)
 	for i := 0; i < len(c.members) && !c.broken; i++ {
 		for _, user := range c.members[i].Users {
 			if user.Block.Order >= 0 && (loop == nil || loop.Contains(user.Block)) {
@@ -65,7 +75,9 @@ func (a *Analyzer) follow(seed *ir.Value, loop *ir.Loop, address *ir.Value) *cha
 	for _, g := range c.guards {
 		c.require(c.broken || c.isHarmless(g))
 	}
-	if c.broken || c.operator == "" || c.truth && !strings.ContainsAny(string(c.operator), "&|") && (c.operator != "^" || !c.isBool()) {
+	c.require(!c.truth || strings.ContainsAny(string(c.operator), "&|") || c.operator == "^" && c.isBool())
+	c.require(!c.isExtremum() || !slices.ContainsFunc(c.rivals, c.mayNotFit))
+	if c.broken {
 		return nil
 	}
 	return c
@@ -78,11 +90,7 @@ func (c *chain) isBool() bool {
 	})
 }
 
-func (c *chain) add(v *ir.Value) {
-	if !c.isMember[v] {
-		c.members, c.isMember[v] = append(c.members, v), true
-	}
-}
+func (c *chain) add(v *ir.Value) { c.addIn(v, whole) }
 
 func (c *chain) require(condition bool) { c.broken = c.broken || !condition }
 
@@ -112,14 +120,41 @@ func (f fold) arithmetic(typ string) string {
 
 // through takes one use of a member.
 func (c *chain) through(user, member *ir.Value) {
-	switch user.Op {
-	case "phi", "select", "sext", "zext", "trunc", "fpext", "fptrunc":
+	switch lane := c.laneOf(member); {
+	case user.Op == "phi" || user.Op == "select" || user.IsCopy():
 		c.require(user.Op != "select" || user.Operands[0] != member)
-		c.require(!strings.HasSuffix(user.Op, "trunc") || user.Type == c.seed.Type || user.Type == "i1")
+		c.addIn(user, lane)
+	case strings.HasPrefix(user.Op, "insert") || strings.HasPrefix(user.Op, "extract"):
+		c.repack(user, member)
+	case user.Op == "store":
+		c.require(c.address != nil && user.Operands[1] != member && c.same(user.Operands[1], c.address) && lane == c.laneOf(c.seed))
+		c.ends = append(c.ends, user)
+	case user.Op == "ret":
+		c.require(c.seed.Op == ir.OpParam)
+		c.ends = append(c.ends, user)
+	case user.Op == "call":
+		c.call(user, member)
+	default:
+		c.require(lane == whole)
+		c.compute(user, member)
+	}
+}
+
+// compute takes a use that needs the accumulator by itself.
+func (c *chain) compute(user, member *ir.Value) {
+	switch user.Op {
+	case "sext", "zext", "fpext":
+		c.add(user)
+	case "trunc", "fptrunc":
+		c.require(user.Type == c.seed.Type || user.Type == "i1")
 		c.add(user)
 	case "bitcast":
-		c.require(user.IsCopy())
+		if c.require(c.passesAsInteger(user)); !ir.IsInteger(user.Type) {
+			c.typ = user.Type
+		}
 		c.add(user)
+	case "cmpxchg":
+		c.compareAndSwap(user)
 	case "icmp", "fcmp":
 		if user.Detail == "ne" && user.Operands[1].Name == "0" {
 			c.truth = true
@@ -129,17 +164,6 @@ func (c *chain) through(user, member *ir.Value) {
 		}
 	case "br":
 		c.shortCircuit(user)
-	case "store":
-		c.require(c.address != nil && user.Operands[1] != member && c.same(user.Operands[1], c.address))
-		c.ends = append(c.ends, user)
-	case "ret":
-		c.require(c.seed.Op == ir.OpParam)
-		c.ends = append(c.ends, user)
-	case "call":
-		f := c.foldOf(user, slices.Index(user.Operands, member))
-		f.unsigned = f.unsigned || f.isExtremum() && isWidenedUnsigned(member)
-		c.apply(f)
-		c.add(user)
 	default:
 		c.require(!strings.HasSuffix(user.Op, "sub") || user.Operands[0] == member)
 		c.apply(fold{operator: operators[user.Op]})
@@ -150,8 +174,10 @@ func (c *chain) through(user, member *ir.Value) {
 // takesOneShare checks that a member holds the accumulator exactly once, on every path.
 func (c *chain) takesOneShare(v *ir.Value) bool {
 	switch {
-	case v.Op == "load" || v.Op == ir.OpParam || c.decided[v]:
+	case v.Op == "load" || v.Op == ir.OpParam || isInsertion(v) || c.decided[v]:
 		return true
+	case v.Op == "cmpxchg":
+		return c.isAsRead(v.Operands[1], map[*ir.Value]bool{}) && c.isMember[v.Operands[2]]
 	case v.Op == "select":
 		return c.accepts(v, v.Operands[1], nil) && c.accepts(v, v.Operands[2], nil)
 	case v.Op != "phi":
@@ -187,45 +213,13 @@ func (c *chain) applyLogical(shortcut *ir.Value) {
 	c.apply(fold{operator: map[string]trace.Operator{"true": "||", "false": "&&"}[shortcut.Name]})
 }
 
-// foldOf says how a call folds its other arguments into one, if it does.
-func (a *Analyzer) foldOf(call *ir.Value, argument int) fold {
-	f := a.definition(call.Callee)
-	if argument < 0 {
-		return fold{}
-	}
-	if f == nil {
-		name, _, _ := strings.Cut(strings.TrimPrefix(call.Callee.Symbol(), "llvm."), ".")
-		if (name == "fmuladd" || name == "fma") && argument == 2 {
-			return fold{operator: "+"}
-		}
-		if named := foldNamed(name); named.isExtremum() && a.harmless(call) {
-			return named
-		}
-		return fold{}
-	}
-	if argument >= len(f.Params) || !a.isPure(call) {
-		return fold{}
-	}
-	param := f.Params[argument]
-	if _, known := a.summaries[param]; !known {
-		a.summaries[param] = fold{}
-		returns := slices.DeleteFunc(slices.Clone(f.Reachable), func(b *ir.Block) bool { return b.Terminator().Op != "ret" })
-		if c := a.follow(param, nil, nil); c != nil && len(c.ends) == len(returns) && len(c.keeps()) == 0 {
-			a.summaries[param] = c.fold
-		}
-	}
-	return a.summaries[param]
-}
-
-func foldNamed(name string) fold { return fold{operators[name], strings.HasPrefix(name, "um")} }
-
 func (a *Analyzer) registerReduction(found *Idioms, phi *ir.Value) bool {
 	loop := phi.Block.Loop
-	c := a.follow(phi, loop, nil)
+	c := a.followAll(phi, loop, nil)
 	if c == nil || c.leaksIn(loop) {
 		return false
 	}
-	update := Update{c.operator, loop, strings.Join(c.keeps(), ", "), c.arithmetic(phi.Type)}
+	update := Update{c.operator, loop, strings.Join(c.keeps(), ", "), c.arithmetic(c.typ)}
 	found.reductions[phi] = update
 	found.markPositions(c)
 	for _, member := range c.members {
@@ -238,38 +232,6 @@ func (a *Analyzer) registerReduction(found *Idioms, phi *ir.Value) bool {
 	return true
 }
 
-func (a *Analyzer) memoryReductions(found *Idioms, f *ir.Function) {
-	claims := map[*ir.Value][]*chain{} // by store
-	var stores []*ir.Value
-	for _, b := range f.Reachable {
-		for _, v := range b.Instrs {
-			if v.Op == "atomicrmw" && isUnused(v) {
-				named := foldNamed(v.Detail)
-				found.Memory[v] = Update{Operator: named.operator, Arithmetic: named.arithmetic(v.Type)}
-			}
-		}
-	}
-	for _, c := range a.memoryChains(f) {
-		stores, claims[c.ends[0]] = append(stores, c.ends[0]), append(claims[c.ends[0]], c)
-	}
-	for _, store := range stores {
-		c := claims[store][0]
-		// In x = x + x, each load by itself looks like the accumulator.
-		if slices.ContainsFunc(claims[store], func(other *chain) bool { return !c.isMember[other.seed] }) {
-			continue
-		}
-		if update, ok := c.memoryUpdate(store); ok {
-			found.Memory[store] = update
-			found.markPositions(c)
-			for _, member := range c.members {
-				if member.Op == "load" {
-					found.Memory[member] = update
-				}
-			}
-		}
-	}
-}
-
 func (found *Idioms) markPositions(c *chain) {
 	for _, store := range c.positionStores() {
 		found.Positions[store] = true
@@ -279,28 +241,4 @@ func (found *Idioms) markPositions(c *chain) {
 // isTruth holds for a value that is 0 or 1.
 func isTruth(v *ir.Value) bool {
 	return v.Type == "i1" || (v.IsCopy() || v.Op == "zext") && isTruth(v.Operands[0])
-}
-
-func isUnused(v *ir.Value) bool {
-	return !slices.ContainsFunc(v.Users, func(user *ir.Value) bool { return !user.IsCopy() && !user.IsArithmetic() || !isUnused(user) })
-}
-
-func (c *chain) memoryUpdate(store *ir.Value) (Update, bool) {
-	update := Update{Operator: c.operator, Keeps: strings.Join(c.keeps(), ", "), Arithmetic: c.arithmetic(c.seed.Type)}
-	// Each load must feed one store: t = x outside a loop, and x = t + a[i] inside, is no sum.
-	if store.Block.Loop != c.seed.Block.Loop || store.OperandTypes[0] != c.seed.Type || c.isInterleaved() {
-		return update, false
-	}
-	// What a parameter points to is one place only within this call.
-	viaParameter := slices.ContainsFunc(c.positionStores(), func(position *ir.Value) bool {
-		object := position.Operands[1].Object()
-		return object != c.address.Object() && object.Op != ir.OpGlobal && object.Op != "alloca"
-	})
-	if len(c.positions()) == 0 && !viaParameter {
-		return update, true
-	}
-	for loop := store.Block.Loop; loop != nil && !c.leaksIn(loop); loop = loop.Parent {
-		update.Within = loop
-	}
-	return update, update.Within != nil
 }

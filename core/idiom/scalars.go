@@ -14,11 +14,8 @@ func (found *Idioms) Scalars(loop *ir.Loop) (scalars []trace.Scalar) {
 		if scalar.Variable == "" || !usedBy(throughPhis([]*ir.Value{phi}, loop), loop.Contains) {
 			continue
 		}
-		if found.Inductions[phi] != nil {
-			s := stepper{&Induction{}, found, phi, loop, map[*ir.Value]sum{phi: {}}}
-			if step := s.offset(phi.From(loop.Latches[0])); len(step) == 1 && !s.Provisional {
-				scalar.Step = step[""]
-			}
+		if induction := found.Inductions[phi]; induction != nil && !induction.Provisional {
+			scalar.Step = induction.constantStep
 		}
 		scalars = append(scalars, scalar)
 	}

@@ -4,6 +4,7 @@ package instrument
 // inlined, to the user's lines that lead to them.
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -23,7 +24,7 @@ func (in *Instrumenter) findCallers() {
 			if f.Subprogram.InLibrary() {
 				continue
 			}
-			for call, callee := range in.libraryCalls(f) {
+			for call, callee := range libraryCalls(f) {
 				caller := in.callerSite(call)
 				for queue := []*ir.Function{callee}; len(queue) > 0; queue = queue[1:] {
 					symbol := queue[0].Symbol
@@ -33,7 +34,7 @@ func (in *Instrumenter) findCallers() {
 					if reached[symbol] = append(reached[symbol], caller); len(reached[symbol]) == 1 {
 						order = append(order, symbol)
 					}
-					for _, next := range in.libraryCalls(queue[0]) {
+					for _, next := range libraryCalls(queue[0]) {
 						queue = append(queue, next)
 					}
 				}
@@ -48,7 +49,7 @@ func (in *Instrumenter) findCallers() {
 	}
 }
 
-func (in *Instrumenter) libraryCalls(f *ir.Function) func(func(*ir.Value, *ir.Function) bool) {
+func libraryCalls(f *ir.Function) iter.Seq2[*ir.Value, *ir.Function] {
 	return func(yield func(*ir.Value, *ir.Function) bool) {
 		for _, b := range f.Reachable {
 			for _, v := range b.Instrs {

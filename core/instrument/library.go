@@ -42,6 +42,20 @@ func (t table) addMath(names string, cost int, effects ...effect) {
 	}
 }
 
+// family is for the names of C++ and Fortran, which vary with types. Its key in the table is their beginning, and a star.
+func (t table) family(prefixes string, cost int, effects ...effect) {
+	t.add(strings.Join(strings.Fields(prefixes), "* ")+"*", cost, effects...)
+}
+
+// find prefers a whole name, then the longest beginning.
+func (t table) find(name string) (model, bool) {
+	m, known := t[name]
+	for length := len(name); !known && length > 2 && name[0] == '_'; length-- {
+		m, known = t[name[:length]+"*"]
+	}
+	return m, known
+}
+
 func (t table) change(names string, change func(*model)) {
 	for name := range strings.FieldsSeq(names) {
 		m := t[name]
@@ -63,8 +77,10 @@ func arithmetic(t table) {
 	t.addMath("floor ceil trunc round rint nearbyint roundeven lround llround lrint llrint ldexp scalbn ilogb logb fdim nextafter fma", 8)
 	t.addMath("sqrt fmod remainder cabs conj creal cimag", 60)
 	t.addMath("exp exp2 exp10 expm1 log log2 log10 log1p sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh cbrt hypot erf erfc", 100)
-	t.addMath("pow tgamma lgamma j0 j1 jn y0 y1 yn cexp clog cpow csqrt csin ccos carg", 200)
+	t.addMath("pow tgamma lgamma j0 j1 jn y0 y1 yn cexp clog cpow csqrt csin ccos ctan csinh ccosh ctanh casin cacos catan carg", 200)
 	t.addMath("frexp", 8, writes(arg(1), bytes(4)))
+	t.addMath("remquo", 60, writes(arg(2), bytes(4)))
+	t.add("lgamma_r lgammaf_r", 200, writes(arg(1), bytes(4)))
 	t.add("modf", 8, writes(arg(1), bytes(8)))
 	t.add("modff", 8, writes(arg(1), bytes(4)))
 	t.add("sincos", 150, writes(arg(1), bytes(8)), writes(arg(2), bytes(8)))
@@ -198,6 +214,9 @@ func system(t table) {
 	t.add("write pwrite", 500, reads(arg(1), result), files)
 	t.add("dprintf", 700, prints(1), files)
 	t.add("vdprintf", 700, printsList(1), files)
+	// A lock orders nothing that the data under it does not, and only one thread is traced.
+	t.add("pthread_mutex_lock pthread_mutex_trylock pthread_mutex_unlock pthread_spin_lock pthread_spin_unlock pthread_rwlock_rdlock "+
+		"pthread_rwlock_wrlock pthread_rwlock_unlock mtx_lock mtx_unlock pthread_self", 20)
 	t.add("getenv", 50, readsString(0))
 	t.add("clock difftime getpid getuid isatty sysconf getpagesize strerror sleep usleep atexit __cxa_atexit", 50)
 	t.add("time", 50, writes(arg(0), bytes(8)))

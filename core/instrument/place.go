@@ -57,6 +57,8 @@ func (r reach) spell(size int64, scalar bool) (string, ir.Part) {
 	switch {
 	case !r.isPointer || r.isReference:
 		return name + path, part
+	case name == "this" && r.typ.Bare().Field("name") == "" && strings.HasPrefix(path, "."): // what a lambda captured
+		return path[1:], part
 	case r.moved:
 		return name + "[]" + path, part
 	case strings.HasPrefix(path, "."):
@@ -74,7 +76,7 @@ func (in *Instrumenter) reach(v *ir.Value, m *ir.Module, depth int) reach {
 	}
 	switch {
 	case variable != nil && variable.Addressed:
-		return reach{name: variable.Field("name"), typ: variable.Node.Node("type"), offset: variable.Offset, static: v.Op == ir.OpGlobal}
+		return reach{name: variable.Field("name"), typ: variable.Node.Node("type"), offset: variable.Offset, static: v.Object().Op == ir.OpGlobal}
 	case variable != nil:
 		if strings.HasPrefix(variable.Field("name"), "__") && depth > 0 && v.Block != nil && len(v.Operands) > 0 { // a range-for's own
 			return in.reach(v.Operands[0], m, depth-1)
@@ -90,14 +92,31 @@ func (in *Instrumenter) reach(v *ir.Value, m *ir.Module, depth int) reach {
 		return pointee(name, part)
 	case v.IsCall() && strings.HasPrefix(v.Callee.Symbol(), "llvm.threadlocal."), v.IsCast():
 		return in.reach(v.Operands[0], m, depth-1)
+	case v.IsCall() && isContainersMember(v): // as m[key] is
+		return reach{name: in.reach(v.Operands[0], m, depth-1).container(), isPointer: true, moved: true}
 	case v.IsCall() && v.Callee.Symbol() != "":
 		return reach{name: ir.Readable(v.Callee.Symbol()) + "()", isPointer: true}
 	case v.Op == "extractvalue":
 		return in.reach(describedBy(v), m, depth-1)
 	case v.Op == "phi" || v.Op == "select":
-		return in.reach(v.Operands[len(v.Operands)-1], m, depth/2)
+		last := len(v.Operands) - 1
+		if r := in.reach(v.Operands[last], m, depth/2); r.name != "" || last == 0 {
+			return r
+		}
+		return in.reach(v.Operands[last-1], m, depth/2)
 	}
 	return reach{}
+}
+
+// isContainersMember holds for a call of one of the standard library's member functions that was too large to inline.
+func isContainersMember(call *ir.Value) bool {
+	f := call.Callee.Definition
+	return f != nil && f.Subprogram.InLibrary() && len(f.Params) > 0 && f.Params[0].Name == "%this" && len(call.Operands) > 0
+}
+
+func (r reach) container() string {
+	name, _ := r.spell(0, false)
+	return strings.TrimSuffix(name, "[]")
 }
 
 func pointee(name string, pointer ir.Part) reach {

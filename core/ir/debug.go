@@ -1,6 +1,6 @@
 package ir
 
-// This file reads debug metadata: positions, scopes and variables.
+// This file reads debug metadata: positions and scopes.
 
 import (
 	"os"
@@ -215,45 +215,4 @@ func (f *Function) EnteredInTheMiddle() (starts []Location) {
 		}
 	}
 	return starts
-}
-
-// A Variable is a variable of the source, or one piece of one.
-type Variable struct {
-	*Node
-	// Offset is where the piece begins, in bytes, and Piece says that it is one.
-	Offset int64
-	Piece  bool
-	// Addressed says that the value is the variable's address and not its content.
-	Addressed bool
-}
-
-func (m *Module) variable(n *Node, expression string, addressed bool) *Variable {
-	if n.Field("name") == "" || n.InLibrary() || n.Node("scope").InLibrary() {
-		return nil
-	}
-	v := &Variable{Node: n, Addressed: addressed}
-	_, operations, _ := cutGroup(expression)
-	if parts := fields(operations); len(parts) == 3 && parts[0] == "DW_OP_LLVM_fragment" {
-		offset, _ := strconv.ParseInt(parts[1], 10, 64)
-		v.Offset, v.Piece = offset/8, true
-	} else if len(parts) > 0 {
-		return nil
-	}
-	return v
-}
-
-// readDebugRecords ties values to variables. The first record of a value is the assignment that made it.
-func (r *reader) readDebugRecords(v *Value) {
-	for _, record := range v.debug {
-		text, _ := cutAttachments(strings.TrimSpace(record))
-		head, arguments, _ := cutGroup(strings.TrimPrefix(text, "tail "))
-		parts := fields(strings.ReplaceAll(arguments, "metadata ", ""))
-		if len(parts) < 3 {
-			continue
-		}
-		described := words(parts[0])
-		if value := r.values[described[len(described)-1]]; value != nil && value.Variable == nil {
-			value.Variable = r.variable(r.node(parts[1]), parts[2], strings.HasSuffix(head, "declare"))
-		}
-	}
 }

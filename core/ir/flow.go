@@ -143,7 +143,7 @@ func (f *Function) findLoops() {
 				l.Latches = append(l.Latches, pred)
 			}
 		}
-		if len(l.Latches) == 0 || l.inLibrary() {
+		if len(l.Latches) == 0 || l.isHidden() {
 			continue
 		}
 		if l.Parent != nil {

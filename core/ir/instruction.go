@@ -62,7 +62,7 @@ func skipFlags(text string) string {
 }
 
 func (r *reader) readInstruction(v *Value) {
-	op, rest, _ := strings.Cut(v.body(), " ")
+	op, rest, _ := strings.Cut(v.Body(), " ")
 	if op == "tail" || op == "musttail" || op == "notail" {
 		op, rest, _ = strings.Cut(rest, " ")
 	}
@@ -109,7 +109,7 @@ func (v *Value) isWhole() bool {
 	case "invoke":
 		return len(v.Targets) == 2 && strings.Contains(v.Text, " to label ")
 	case "landingpad":
-		return len(words(fields(v.body())[0])) > 1
+		return len(words(fields(v.Body())[0])) > 1
 	}
 	return strings.TrimSpace(v.Op) == v.Op && len(v.Operands) >= leastOperands[v.Op]
 }

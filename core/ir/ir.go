@@ -41,6 +41,7 @@ type Function struct {
 	Origin *Function
 
 	attachments string
+	aliased     bool
 }
 
 // A Block is a basic block.
@@ -59,6 +60,7 @@ type Block struct {
 	Loop *Loop
 
 	labelled    bool
+	place       int // in Function.Blocks
 	dominator   *Block
 	enter, exit int // in a walk of the dominator tree
 }
@@ -178,8 +180,3 @@ func IsPointer(typ string) bool { return strings.HasPrefix(typ, "ptr") }
 
 // Globals holds every global that the module defines or names, by linker name.
 func (m *Module) Globals() map[string]*Value { return m.globals }
-
-// IsLocal reports whether other modules cannot call the function by name.
-func (f *Function) IsLocal() bool {
-	return strings.HasPrefix(f.Header, "define internal ") || strings.HasPrefix(f.Header, "define private ")
-}

@@ -68,3 +68,20 @@ func TestParse(t *testing.T) {
 		t.Errorf("the call is %+v", call)
 	}
 }
+
+func TestBitFieldsOfOneUnitAreNamedTogether(t *testing.T) {
+	m, err := Parse(`!1 = !DICompositeType(tag: DW_TAG_structure_type, size: 96, elements: !2)
+!2 = !{!3, !4, !5, !6}
+!3 = !DIDerivedType(tag: DW_TAG_member, name: "a", size: 3, offset: 9, flags: DIFlagBitField, extraData: i64 0)
+!4 = !DIDerivedType(tag: DW_TAG_member, name: "b", size: 12, offset: 12, flags: DIFlagBitField, extraData: i64 0)
+!5 = !DIDerivedType(tag: DW_TAG_member, name: "plain", size: 32, offset: 32)
+!6 = !DIDerivedType(tag: DW_TAG_member, name: "alone", size: 1, offset: 64, flags: DIFlagBitField, extraData: i64 64)`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for offset, want := range map[int64]string{0: ".{a,b}", 4: ".plain", 8: ".alone"} {
+		if got := m.metadata[1].PartAt(offset, 4, true).Path; got != want {
+			t.Errorf("offset %d is %q, want %q", offset, got, want)
+		}
+	}
+}

@@ -45,7 +45,9 @@ func Parse(text string) (*Module, error) {
 		m.Functions = append(m.Functions, f)
 	}
 	for alias, target := range m.aliases {
-		alias.Definition = target.Definition
+		if alias.Definition = target.Definition; alias.Definition != nil {
+			alias.Definition.aliased = true
+		}
 	}
 	return m, nil
 }
@@ -115,6 +117,11 @@ func (m *Module) readFunction(lines []string) (*Function, error) {
 		return nil, fmt.Errorf("%w: %s has no body", errSyntax, name)
 	}
 	for _, b := range f.Blocks {
+		for _, v := range b.Instrs {
+			r.readDebugRecords(v)
+		}
+	}
+	for _, b := range f.Blocks {
 		if len(b.Instrs) == 0 || b.Terminator().Op == "phi" {
 			return nil, fmt.Errorf("%w: block %s of %s has no end", errSyntax, b.Name, name)
 		}
@@ -122,11 +129,6 @@ func (m *Module) readFunction(lines []string) (*Function, error) {
 			if r.readInstruction(v); r.failed {
 				return nil, fmt.Errorf("%w: in %s: %.120s", errSyntax, name, v.Text)
 			}
-		}
-	}
-	for _, b := range f.Blocks {
-		for _, v := range b.Instrs {
-			r.readDebugRecords(v)
 		}
 	}
 	f.analyze()
@@ -181,7 +183,7 @@ func ByValueType(argument string) string {
 func (r *reader) outline(f *Function, lines []string, entryNumber int) {
 	var block *Block
 	begin := func(name string, labelled bool) {
-		block = &Block{Function: f, Name: name, labelled: labelled, Order: -1}
+		block = &Block{Function: f, Name: name, labelled: labelled, place: len(f.Blocks), Order: -1}
 		f.Blocks, r.blocks[name] = append(f.Blocks, block), block
 	}
 	var debug []string
@@ -213,7 +215,7 @@ func (r *reader) outline(f *Function, lines []string, entryNumber int) {
 			v.Name = v.Text[:nameLength(v.Text)]
 			r.values[v.Name] = v
 		}
-		if strings.HasPrefix(v.body(), "phi ") {
+		if strings.HasPrefix(v.Body(), "phi ") {
 			v.Op = "phi"
 		}
 		block.Instrs, debug = append(block.Instrs, v), nil
@@ -230,8 +232,6 @@ func nameLength(text string) int {
 	}
 	return len(text)
 }
-
-func (v *Value) body() string { return strings.TrimPrefix(v.Text[len(v.Name):], " = ") }
 
 func isDebugRecord(trimmed string) bool {
 	return strings.HasPrefix(trimmed, "#dbg_") || strings.HasPrefix(strings.TrimPrefix(trimmed, "tail "), "call void @llvm.dbg.")

@@ -5,44 +5,21 @@ package ir
 import (
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 )
 
-// MarkAssignments prints the module with a copy before each store to a local
-// variable. Promotion to registers erases stores, but keeps the copies, so each
-// assignment of the source stays an instruction with a place and a variable,
-// even x = 0 and x = y.
-func (m *Module) MarkAssignments() string {
+// print writes the module with the header and the lines that each function is given.
+func (m *Module) print(preamble []string, define func(*Function) (header string, body []Line)) string {
 	var out strings.Builder
-	for _, line := range m.Preamble {
-		if strings.HasPrefix(line, "attributes ") { // IR from clang -O0 would refuse the promotion
-			line = strings.Replace(line, " optnone ", " ", 1)
-		}
-		fmt.Fprintln(&out, line)
-	}
-	inlined := inlinedSizes{}
+	out.WriteString(strings.Join(preamble, "\n") + "\n")
 	for _, f := range m.Functions {
-		fmt.Fprintf(&out, "%s%s {\n", inlined.header(f), f.attachments)
-		copies, isUsers := f.lastCopy(), !f.Subprogram.InLibrary()
-		var moved *Value
-		for _, b := range f.Blocks {
-			out.WriteString(b.Label())
-			for _, v := range b.Instrs {
-				for _, record := range v.debug {
-					out.WriteString(record + "\n")
-				}
-				text := v.Text
-				if isUsers && v.assignsLocal() {
-					copies++
-					text = v.throughCopy(copyPrefix + strconv.Itoa(copies))
-				}
-				if load := inlined.choiceLoad(v); load != nil {
-					text, moved = v.asCall(load), load
-				}
-				if v != moved {
-					out.WriteString("  " + text + v.attachments + "\n")
-				}
+		header, body := define(f)
+		out.WriteString(header + f.attachments + " {\n")
+		for _, line := range body {
+			if line.Origin != nil {
+				out.WriteString("  " + line.Text + line.Origin.attachments + "\n")
+			} else if line.Text != "" {
+				out.WriteString(line.Text + "\n")
 			}
 		}
 		out.WriteString("}\n")
@@ -51,38 +28,6 @@ func (m *Module) MarkAssignments() string {
 		fmt.Fprintf(&out, "!%d = %s\n", ref, m.metadata[ref].text)
 	}
 	return out.String()
-}
-
-const copyPrefix = "%headroom.copy."
-
-// lastCopy is the highest number that an earlier marking left in the function, or 0.
-func (f *Function) lastCopy() (last int) {
-	for _, b := range f.Blocks {
-		for _, v := range b.Instrs {
-			if number, isCopy := strings.CutPrefix(v.Name, copyPrefix); isCopy {
-				n, _ := strconv.Atoi(number) // a name that inlining has extended is no rival
-				last = max(last, n)
-			}
-		}
-	}
-	return last
-}
-
-func (v *Value) assignsLocal() bool {
-	if v.Op != "store" || v.Operands[1].Object().Op != "alloca" {
-		return false
-	}
-	typ := v.OperandTypes[0]
-	return !strings.ContainsRune("%[{", rune(typ[0])) && !strings.HasPrefix(typ, "<{")
-}
-
-func (v *Value) throughCopy(name string) string {
-	typ, location := v.OperandTypes[0], ""
-	if ref := attachment(v.attachments, "dbg"); ref != "" {
-		location = ", !dbg " + ref
-	}
-	operand := typ + " " + v.Operands[0].Name
-	return fmt.Sprintf("%s = bitcast %s to %s%s\n  %s", name, operand, typ, location, strings.Replace(v.Text, operand, typ+" "+name, 1))
 }
 
 // Label is the line that opens the block. An entry block may have none.
@@ -136,53 +81,15 @@ func (m *Module) PlainPreamble() string {
 	return out.String()
 }
 
-// ReplaceGlobals gives the text with each @name replaced by what rename returns for its symbol, unless that is "".
-func ReplaceGlobals(text string, rename func(symbol string) string) string {
-	return replaceNames(text, '@', func(name string) string { return rename(unquote(name[1:])) })
-}
-
-func replaceNames(text string, sigil byte, rename func(name string) string) string {
+// PlainText prints a function without its debug information.
+func (f *Function) PlainText() string {
 	var out strings.Builder
-	done := 0
-	for i := 0; i < len(text); i++ {
-		switch text[i] {
-		case '"':
-			i = closingQuote(text, i)
-		case sigil:
-			end := i + nameLength(text[i:])
-			if name := rename(text[i:end]); name != "" {
-				out.WriteString(text[done:i] + name)
-				done = end
-			}
-			i = end - 1
+	out.WriteString(f.Header + " {\n")
+	for _, b := range f.Blocks {
+		out.WriteString(b.Label())
+		for _, v := range b.Instrs {
+			out.WriteString("  " + v.Text + "\n")
 		}
 	}
-	if done == 0 {
-		return text
-	}
-	return out.String() + text[done:]
-}
-
-// Signature gives a declared function's result type and parameter types. It fails for a variadic one.
-func (v *Value) Signature() (result string, params []string, ok bool) {
-	parts := words(v.Text)
-	for i, word := range parts {
-		if _, list, isCall := cutGroup(word); word[0] == '@' && isCall && i > 0 && !strings.HasSuffix(list, "...") {
-			for _, param := range fields(list) {
-				params = append(params, words(param)[0])
-			}
-			return parts[i-1], params, true
-		}
-	}
-	return "", nil, false
-}
-
-// HasAttribute reports whether a define line has a function attribute, directly or in its group.
-func (f *Function) HasAttribute(name string) bool {
-	for _, word := range words(f.Header) {
-		if word == name || word[0] == '#' && strings.Contains(f.Module.attributes[word], " "+name+" ") {
-			return true
-		}
-	}
-	return false
+	return out.String() + "}\n"
 }

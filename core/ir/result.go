@@ -1,6 +1,6 @@
 package ir
 
-// This file helps to write instructions anew: their exact types, and their text with other names.
+// This file has the parts of an instruction that only those who write it anew ask for.
 
 import (
 	"strconv"
@@ -13,7 +13,7 @@ func (v *Value) ResultType() string {
 		return ""
 	}
 	m := v.Block.Function.Module
-	switch parts := fields(v.body()); v.Op {
+	switch parts := fields(v.Body()); v.Op {
 	case "icmp", "fcmp":
 		return vectorLike(v.OperandTypes[0], "i1")
 	case "fneg", "freeze", "insertvalue", "insertelement":
@@ -57,11 +57,11 @@ func (m *Module) member(typ string, index int) string {
 }
 
 // Body is the instruction's text without the name of its result.
-func (v *Value) Body() string { return v.body() }
+func (v *Value) Body() string { return strings.TrimPrefix(v.Text[len(v.Name):], " = ") }
 
 // HasFlag reports whether a word such as nsw or volatile follows the opcode.
 func (v *Value) HasFlag(flag string) bool {
-	for _, word := range strings.Fields(v.body())[1:] {
+	for _, word := range strings.Fields(v.Body())[1:] {
 		if word == flag || !flags[word] {
 			return word == flag
 		}
@@ -81,20 +81,15 @@ func (v *Value) Cases() (constants []string) {
 	return constants
 }
 
-// ReplaceLocals gives the text with each %name replaced by what rename returns for it, unless that is "".
-func ReplaceLocals(text string, rename func(name string) string) string {
-	return replaceNames(text, '%', rename)
-}
-
-// PlainText prints a function without its debug information.
-func (f *Function) PlainText() string {
-	var out strings.Builder
-	out.WriteString(f.Header + " {\n")
-	for _, b := range f.Blocks {
-		out.WriteString(b.Label())
-		for _, v := range b.Instrs {
-			out.WriteString("  " + v.Text + "\n")
-		}
+// Lane gives the member of a flat structure or vector that an instruction inserts or extracts, if that is fixed.
+func (v *Value) Lane() (int, bool) {
+	switch parts := fields(v.Body()); v.Op {
+	case "insertvalue", "extractvalue":
+		lane, err := strconv.Atoi(parts[len(parts)-1])
+		return lane, err == nil && len(parts) == len(v.Operands)+1
+	case "insertelement", "extractelement":
+		lane, fixed := v.Operands[len(v.Operands)-1].Int()
+		return int(lane), fixed
 	}
-	return out.String() + "}\n"
+	return 0, false
 }

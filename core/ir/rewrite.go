@@ -4,7 +4,6 @@ package ir
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 )
 
@@ -29,11 +28,9 @@ func (b *Block) Lines() []Line {
 
 // Rewritten gives the function with another body, in a copy of its module. The body must keep the names of all its values and blocks.
 func (f *Function) Rewritten(body []Line) (*Function, error) {
-	var out strings.Builder
 	var origins []*Value
 	m := f.Module
-	out.WriteString(strings.Join(m.Preamble, "\n") + "\n")
-	for _, g := range m.Functions {
+	copied, err := Parse(m.print(m.Preamble, func(g *Function) (string, []Line) {
 		lines := body
 		if g != f {
 			lines = nil
@@ -41,19 +38,13 @@ func (f *Function) Rewritten(body []Line) (*Function, error) {
 				lines = append(lines, b.Lines()...)
 			}
 		}
-		fmt.Fprintf(&out, "%s%s {\n", g.Header, g.attachments)
 		for _, line := range lines {
-			if v := line.Origin; v != nil {
-				line.Text, origins = "  "+line.Text+v.attachments, append(origins, v)
+			if line.Origin != nil {
+				origins = append(origins, line.Origin)
 			}
-			out.WriteString(line.Text + "\n")
 		}
-		out.WriteString("}\n")
-	}
-	for _, ref := range m.order {
-		fmt.Fprintf(&out, "!%d = %s\n", ref, m.metadata[ref].text)
-	}
-	copied, err := Parse(out.String())
+		return g.Header, lines
+	}))
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,7 @@ package ir
 // This file follows debug types, to name the part of an object that an offset reaches.
 
 import (
-	"fmt"
+	"strconv"
 	"strings"
 )
 
@@ -57,7 +57,7 @@ func (n *Node) PartAt(offset, size int64, scalar bool) Part {
 			break
 		}
 		part.InLibrary = part.InLibrary || member.InLibrary()
-		if name := member.Field("name"); name != "" && !part.InLibrary {
+		if name := part.Type.nameOf(member); name != "" && !part.InLibrary {
 			if part.InArray {
 				part.Path += "[]"
 			}
@@ -67,6 +67,36 @@ func (n *Node) PartAt(offset, size int64, scalar bool) Part {
 		offset = max(offset-int64(member.Int("offset")/8), 0)
 	}
 	return part
+}
+
+// storageOf gives the bit at which a bit-field's unit of storage begins, and "" for another member.
+func storageOf(member *Node) string {
+	if !strings.Contains(member.Field("flags"), "BitField") {
+		return ""
+	}
+	return strings.TrimPrefix(member.Field("extraData"), "i64 ")
+}
+
+// nameOf names the bit-fields of one unit together, as in {a,b}, since an access to one is an access to all.
+func (n *Node) nameOf(member *Node) string {
+	storage := storageOf(member)
+	if storage == "" {
+		return member.Field("name")
+	}
+	var names []string
+	for _, other := range n.Node("elements").Elements() {
+		if name := other.Field("name"); name != "" && storageOf(other) == storage {
+			names = append(names, name)
+		}
+	}
+	const mostListed = 4
+	switch {
+	case len(names) < 2 || n.Field("tag") == "DW_TAG_union_type":
+		return member.Field("name")
+	case len(names) > mostListed:
+		return "{" + names[0] + ",…," + names[len(names)-1] + "}"
+	}
+	return "{" + strings.Join(names, ",") + "}"
 }
 
 // Within reduces an offset into an array to one into an element.
@@ -86,7 +116,10 @@ func (n *Node) memberAt(offset, size int64) (found *Node) {
 		}
 		start, bytes := int64(member.Int("offset")/8), member.Bytes()
 		if bits := member.Int("size"); bits > 0 {
-			bytes = int64(bits+7) / 8
+			bytes = int64(member.Int("offset")%8+bits+7) / 8
+		}
+		if unit, err := strconv.ParseInt(storageOf(member), 10, 64); err == nil { // unnamed bit-fields may come first in it
+			start, bytes = unit/8, start+bytes-unit/8
 		}
 		switch {
 		case offset < start || bytes > 0 && offset >= start+bytes:
@@ -100,15 +133,6 @@ func (n *Node) memberAt(offset, size int64) (found *Node) {
 		}
 	}
 	return found
-}
-
-// Name gives a register variable's name, with the member or element if it is a piece.
-func (v *Variable) Name() string {
-	part := v.Node.Node("type").PartAt(v.Offset, 0, true)
-	if part.InArray && !part.InLibrary && part.Path == "" && part.Type.Bytes() > 0 {
-		return fmt.Sprintf("%s[%d]", v.Field("name"), v.Offset/part.Type.Bytes())
-	}
-	return v.Field("name") + part.Path
 }
 
 // PassesConst reports whether a call's callee is declared to take a pointer to const there.

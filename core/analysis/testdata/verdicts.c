@@ -233,6 +233,31 @@ again:
     switch (k % 3) { case 0: continue; case 1: b[k] = 1; default: table[k] = 2; }
 }
 
+static struct point moved(struct point p, struct point by) { return (struct point){p.u + by.u, p.v + by.v}; }
+static struct point turned(struct point p, double by) { return (struct point){p.v + by, p.u}; }
+int tentative;
+extern int other_name __attribute__((alias("tentative")));
+
+static void unusual_accumulators(void) {
+  static _Atomic double shared;
+  static _Atomic long product;
+  struct point p = {0, 0};
+  short narrow = 0;
+  unsigned char gap = 0, *bytes = (unsigned char *)a;
+  for (int i = 0; i < N; i++) shared += x[i];                        // reduction reduction(+:shared)
+  for (int i = 0; i < N; i++) product *= 3;                          // reduction reduction(*:product)
+  for (int i = 0; i < N; i++) y[i] = shared -= x[i];                 // doacross
+  for (int i = 0; i < N; i++) shared = 2 * shared + x[i];            // doacross
+  for (int i = 0; i < N; i++) __sync_bool_compare_and_swap(&total, i, total + 1); // doacross
+  for (int i = 0; i < N; i++) p = moved(p, points[i]);               // reduction reduction(+:p.u) reduction(+:p.v)
+  for (int i = 0; i < N; i++) p = turned(p, x[i]);                   // doacross
+  for (int i = 0; i < N; i++) narrow = MAX(narrow, i * 10000);       // doacross
+  for (int i = 0; i < N; i++) narrow = larger(narrow, i * 10000);    // doacross
+  for (int i = 0; i < N; i++) gap = MAX(gap, abs(bytes[i] - bytes[i + 1])); // reduction reduction(max:gap)
+  for (int i = 0; i < N; i++) b[i] = other_name, tentative = i;      // doacross
+  total = p.u + narrow + gap;
+}
+
 int main(void) {
   mixed_updates();
   inductions(3);
@@ -242,4 +267,5 @@ int main(void) {
   memory();
   jumps();
   search(0);
+  unusual_accumulators();
 }

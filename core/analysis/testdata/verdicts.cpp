@@ -1,6 +1,7 @@
 // Marks as in verdicts.c.
 #include <algorithm>
 #include <array>
+#include <complex>
 #include <iostream>
 #include <list>
 #include <map>
@@ -60,6 +61,17 @@ int main() {
   for (int i = 0; i < n; i++) [&](int k) { b[k] = a[k]; }(i);          // doall
   for (int i = 0; i < n; i++) try { b[i] = checked(i); } catch (const std::exception &) { b[i] = 0; } // doall
   for (int i = 0; i < n; i++) try { b[i] = checked(i); } catch (...) { b[i] = b[i - 1]; } // doacross flow:1
+  static double highest;
+  static std::complex<float> phase;
+  std::complex<double> z;
+  auto count = [&] { tally.total++; };
+  for (int i = 0; i < n; i++) highest = std::max(highest, b[i]);       // reduction reduction(max:highest)
+  for (int i = 0; i < n; i++) b[i] = highest = std::min(highest, b[i]); // doacross flow:1
+  for (int i = 0; i < n; i++) z = z + std::complex<double>(a[i], 1);   // reduction reduction(+:z)
+  for (int i = 0; i < n; i++) phase = phase + std::complex<float>(i, 1); // reduction reduction(+:phase)
+  for (int i = 0; i < n; i++) phase = std::conj(phase) + 1.0f;         // doacross flow:1
+  for (int i = 0; i < n; i++) hashed[i % 3] += z.real() > 0;           // reduction reduction(+:hashed)
+  for (int i = 0; i < n; i++) count();                                 // reduction reduction(+:tally.total)
   for (int i = 0; i < 3; i++) std::cout << i << ' ';                   // doacross flow:1
   std::cout << sum << ' ' << best << ' ' << tally.total << ' ' << text.size() << ' ' << b[6] << std::endl;
 }

@@ -14,6 +14,46 @@ contains
     real(8) :: v
     half = v / 2
   end function
+  subroutine unusual(x, next)
+    real(8) :: x(20), total, last
+    real(8), allocatable :: grown(:)
+    complex(8) :: z, bins(2)
+    character(4) :: names(20)
+    integer :: i, k, calls, next
+    common /state/ total, last, k, calls
+    z = 0; bins = 0; grown = [1d0]
+    do k = 1, 20                      ! reduction private(last) reduction(+:calls) reduction(+:total)
+      last = x(k)
+      total = total + last
+      calls = calls + 1
+    end do
+    do i = 1, 20                      ! doacross flow:1
+      next = next + 1
+      x(next) = i
+    end do
+    do i = 1, 20                      ! reduction reduction(+:bins) reduction(+:z)
+      z = z + cmplx(x(i), i, 8)
+      bins(mod(i, 2) + 1) = bins(mod(i, 2) + 1) - x(i)
+    end do
+    do i = 1, 20                      ! doacross flow:1
+      bins(1) = conjg(bins(1)) + z
+    end do
+    do i = 1, 20                      ! doacross flow:1
+      grown = [grown, x(i)]
+    end do
+    do i = 1, 19                      ! doacross flow:1
+      if (i == 1) grown = x(1:1)
+      grown = x(1:size(grown) + 1)
+    end do
+    do i = 1, 20                      ! doall
+      block
+        real(8) :: twice
+        twice = 2 * half(real(i, 8))
+        write (names(i), '(i4)') nint(twice)
+        call axpy(i / 30, 1d0, x, x)
+      end block
+    end do
+  end subroutine
 end module
 
 program main
@@ -55,6 +95,8 @@ program main
     call axpy(k, 1d0, x, grid(:, k))
     if (grid(1, k) < 0) stop
   end do
+  k = 0
+  call unusual(y, k)
   i = 1
   do while (i < 20)                   ! doacross flow:1
     i = 2 * i
