@@ -27,7 +27,7 @@ import (
 // The user's flags go between these. Contraction is off so that both builds round alike.
 var (
 	nativeDefaults = []string{"-O2", "-fopenmp"}
-	clangFlags     = []string{"-ffp-contract=off", "-fcommon", "-Wno-everything", "-ferror-limit=0"}
+	clangFlags     = []string{"-ffp-contract=off", "-Wno-everything", "-ferror-limit=0"}
 	missingOpenMP  = regexp.MustCompile(`-lomp|libomp|'omp\.h' file not found`)
 )
 
@@ -150,7 +150,7 @@ func (s *stage) compile(ctx context.Context, checkOnly bool) (objects []string, 
 		}
 		group.Go(func() error {
 			flags := slices.Concat(nativeDefaults, unit.Flags, clangFlags, []string{"-ivfsoverlay", s.overlay()}, action)
-			_, failures[i] = toolchain.Run(ctx, unit.Folder, "", s.Tools.Clang, flags...)
+			_, failures[i] = s.Tools.CompileLeniently(ctx, unit.Folder, flags)
 			return nil
 		})
 	}

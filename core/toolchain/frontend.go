@@ -3,12 +3,11 @@ package toolchain
 // This file turns a source file into the IR that headroom works on.
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,8 +16,6 @@ import (
 
 // SourceExtensions are those of the files that FrontEnd takes.
 var SourceExtensions = slices.Concat([]string{".c", ".i", ".ll", ".cpp", ".cc", ".cxx", ".c++", ".C", ".ii"}, fortranExtensions)
-
-var fortranExtensions = []string{".f", ".f90", ".f95", ".f03", ".f08", ".for", ".F", ".F90", ".F95", ".F03", ".F08", ".FOR"}
 
 // frontEndFlags keep the IR close to the source: no pass runs, values keep the
 // names that say what they were, and libc's headers call plain functions.
@@ -30,7 +27,7 @@ var frontEndFlags = []string{
 
 // lenientFlags accept the older C that gcc long did, and keep warnings out of error messages.
 var lenientFlags = []string{
-	"-w", "-fcommon", "-Wno-error=implicit-function-declaration", "-Wno-error=implicit-int", "-Wno-error=int-conversion",
+	"-w", "-Wno-error=implicit-function-declaration", "-Wno-error=implicit-int", "-Wno-error=int-conversion",
 	"-Wno-error=incompatible-function-pointer-types", "-Wno-error=incompatible-pointer-types", "-Wno-error=return-type", "-Wno-return-mismatch",
 }
 
@@ -75,99 +72,28 @@ func (t *Toolchain) FrontEnd(ctx context.Context, folder, source string, flags [
 	}
 	// Ours come after the user's flags where those could undo the tracing, and before where they choose a dialect.
 	rules := filepath.Join(scratch, "inputs.d")
-	unit.IR, err = Run(ctx, folder, "", t.Clang, slices.Concat(lenientFlags, flags, frontEndFlags, []string{"-isystem", scratch, "-MD", "-MT", "inputs", "-MF", rules, "-o", "-", source})...)
+	unit.IR, err = t.CompileLeniently(ctx, folder, slices.Concat(flags, frontEndFlags, []string{"-isystem", scratch, "-MD", "-MT", "inputs", "-MF", rules, "-o", "-", source}))
 	if rule, readErr := os.ReadFile(rules); readErr == nil {
 		unit.Inputs = slices.DeleteFunc(prerequisites(string(rule)), func(path string) bool { return strings.HasPrefix(path, scratch) })
 	}
 	return unit, err
 }
 
+// CompileLeniently runs clang on C or C++ that may have been written for gcc, and returns its standard output.
+func (t *Toolchain) CompileLeniently(ctx context.Context, folder string, args []string) (string, error) {
+	// Older programs define a variable in several files, and so need it common. One that has an alias cannot be.
+	output, err := Run(ctx, folder, "", t.Clang, slices.Concat(lenientFlags, []string{"-fcommon"}, args)...)
+	if failure, failed := errors.AsType[*Failure](err); failed && strings.Contains(failure.Message, "in a common section") {
+		return Run(ctx, folder, "", t.Clang, slices.Concat(lenientFlags, args)...)
+	}
+	return output, err
+}
+
 func withoutOpenMP(flags []string) []string {
 	return slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return strings.HasPrefix(flag, "-fopenmp") })
 }
 
-// fortran writes module files in the scratch folder, where a program's later sources find them.
-func (t *Toolchain) fortran(ctx context.Context, folder, source string, flags []string, scratch string) (string, error) {
-	if t.Flang == "" {
-		return "", fmt.Errorf("%s is Fortran, and LLVM %d here has no flang; install it (Debian, Ubuntu: apt install flang-%[2]d)", source, t.Major)
-	}
-	return Run(ctx, folder, "", t.Flang, append(FortranFlags(flags, scratch), "-S", "-emit-llvm", "-g", "-O0", "-o", "-", source)...)
-}
-
-// FortranFlags lets a build's own module files be read, and has new ones written in the scratch folder.
-func FortranFlags(flags []string, scratch string) (kept []string) {
-	for _, flag := range flags {
-		switch dir, joined := strings.CutPrefix(flag, "-J"); {
-		case flag == "-J" || flag == "-module-dir" || flag == "-iquote":
-			kept = append(kept, "-I")
-		case joined:
-			kept = append(kept, "-I"+dir)
-		default:
-			kept = append(kept, flag)
-		}
-	}
-	return append(kept, "-ffp-contract=off", "-module-dir", scratch)
-}
-
-var includeLine = regexp.MustCompile(`(?im)^[ \t]*#?[ \t]*include[ \t]*["'<]([^"'>\n]+)`)
-
-// withIncludes lists a Fortran source and every file that it may include, since flang writes no make rule.
-func withIncludes(folder, source string, flags []string) []string {
-	places := []string{filepath.Dir(source), "."}
-	for i, flag := range flags {
-		if place, ok := strings.CutPrefix(flag, "-I"); ok {
-			places = append(places, cmp.Or(place, flags[min(i+1, len(flags)-1)]))
-		}
-	}
-	inFolder := func(path string) string {
-		if filepath.IsAbs(path) {
-			return path
-		}
-		return filepath.Join(folder, path)
-	}
-	files := []string{source}
-	for i := 0; i < len(files); i++ {
-		text, _ := os.ReadFile(inFolder(files[i])) // flang reports a file that it cannot read
-		for _, match := range includeLine.FindAllStringSubmatch(string(text), -1) {
-			for _, place := range append(slices.Clip(places), "") {
-				path := filepath.Join(place, match[1])
-				if _, err := os.Stat(inFolder(path)); err == nil && !slices.Contains(files, path) {
-					files = append(files, path)
-				}
-			}
-		}
-	}
-	return files
-}
-
-// IsFortran reports whether a source is, by its name. Such sources must be compiled in order, with one scratch folder.
-func IsFortran(source string) bool { return slices.Contains(fortranExtensions, filepath.Ext(source)) }
-
-// RuntimeFlags links the runtimes of the languages that the modules need.
-func (t *Toolchain) RuntimeFlags(modules []*ir.Module) (flags []string) {
-	needs := func(prefixes ...string) bool {
-		return slices.ContainsFunc(modules, func(m *ir.Module) bool {
-			for symbol := range m.Globals() {
-				if slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(symbol, prefix) }) {
-					return true
-				}
-			}
-			return false
-		})
-	}
-	if needs("_Z", "__cxa_", "__gxx_") {
-		flags = append(flags, "--driver-mode=g++")
-	}
-	if needs("_FortranA") && t.Major < 21 {
-		flags = append(flags, "-L"+filepath.Join(filepath.Dir(t.Opt), "..", "lib"), "-lFortranRuntime", "-lFortranDecimal")
-	} else if needs("_FortranA") {
-		flags = append(flags, "-L"+filepath.Join(filepath.Dir(t.Opt), "..", "lib"), "-lflang_rt.runtime")
-	}
-	return flags
-}
-
-// Prepare gives a unit's IR with its scalars in registers and its assignments
-// marked.
+// Prepare gives a unit's IR with its scalars in registers and its assignments marked.
 func (t *Toolchain) Prepare(ctx context.Context, unit Unit, passes Passes) (*ir.Module, error) {
 	m, err := ir.Parse(unit.IR)
 	var text string
@@ -219,22 +145,4 @@ func prerequisites(rule string) []string {
 		paths[i] = strings.ReplaceAll(path, space, " ")
 	}
 	return paths
-}
-
-// Assemble turns IR into an object file. It runs no pass but code generation,
-// and that without strength reduction, which is slow on a function with many loops.
-// Retyping phis is off too, since LLVM 19 crashes there on the copies that mark assignments.
-func (t *Toolchain) Assemble(ctx context.Context, text, object string) error {
-	return t.compile(ctx, t.units, text, object, "-w", "-O1", "-Xclang", "-disable-llvm-passes", "-mllvm", "-disable-lsr", "-mllvm", "-cgp-optimize-phi-types=false", "-x", "ir")
-}
-
-// AssembleQuickly is Assemble for code whose size matters more than its speed.
-func (t *Toolchain) AssembleQuickly(ctx context.Context, text, object string) error {
-	return t.compile(ctx, t.units, text, object, "-w", "-O0", "-Xclang", "-disable-llvm-passes", "-x", "ir")
-}
-
-// Link makes an executable. The flags follow the objects, as libraries must.
-func (t *Toolchain) Link(ctx context.Context, folder string, objects, flags []string, executable string) error {
-	_, err := Run(ctx, folder, "", t.Clang, slices.Concat([]string{"-w", "-o", executable}, objects, withoutOpenMP(flags), []string{"-lm", "-pthread"})...)
-	return err
 }

@@ -1,5 +1,7 @@
 package toolchain
 
+// This file makes a run the same each time, as far as Linux can.
+
 import (
 	"os/exec"
 	"runtime"

@@ -2,6 +2,8 @@
 
 package toolchain
 
+// This file stands in for repeat_linux.go.
+
 import (
 	"os/exec"
 
