@@ -6,6 +6,7 @@ package tracefile
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -93,6 +94,7 @@ func ReadText(name string, input io.Reader) (*Text, error) {
 	}
 	r.program.Handwritten = true
 	lines := bufio.NewScanner(spell.Reader(input))
+	lines.Split(scanAnyLines)
 	for r.line = 1; lines.Scan(); r.line++ {
 		text, _, _ := strings.Cut(lines.Text(), "#")
 		if words := strings.Fields(text); len(words) > 0 {
@@ -115,6 +117,14 @@ func ReadText(name string, input io.Reader) (*Text, error) {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return &Text{r.program, events}, nil
+}
+
+// scanAnyLines is bufio.ScanLines, but lets a carriage return by itself end a line too.
+func scanAnyLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	if end := bytes.IndexAny(data, "\r\n"); end >= 0 && end+1 < len(data) && data[end] == '\r' && data[end+1] != '\n' {
+		return end + 1, data[:end], nil
+	}
+	return bufio.ScanLines(data, atEOF)
 }
 
 func closerOf(kind trace.Kind) string {

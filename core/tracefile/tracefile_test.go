@@ -51,6 +51,7 @@ func TestTextAsPeopleSaveIt(t *testing.T) {
 		"clean":            clean,
 		"high addresses":   chain(0xffff_ffff_ffff_0000),
 		"CRLF":             strings.ReplaceAll(clean, "\n", "\r\n"),
+		"CR":               "# note\r" + strings.ReplaceAll(clean, "\n", "\r"),
 		"byte-order mark":  "\ufeff" + clean,
 		"UTF-16":           "\xff\xfe" + strings.Join(strings.Split(clean, ""), "\x00") + "\x00",
 		"tabs, blanks":     strings.ReplaceAll(strings.ReplaceAll(clean, " ", "\t "), "\n", "  # note\n\n  "),
@@ -67,6 +68,7 @@ func TestTextAsPeopleSaveIt(t *testing.T) {
 func TestMalformedTextNamesItsLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"tick 1\nraed 0 8":               `t.trace:2: unknown event "raed"; did you mean read?`,
+		"tick 1\r\n\rtick":               "t.trace:3: expected",
 		"tick -1":                        `t.trace:1: the count of ticks "-1" is not a whole number`,
 		"tick":                           `t.trace:1: expected "tick COUNT"`,
 		"read 0x10":                      `t.trace:1: expected "read ADDRESS SIZE"`,
