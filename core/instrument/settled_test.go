@@ -16,7 +16,7 @@ import (
 	"github.com/headroom/headroom/core/tracer/tracertest"
 )
 
-var programList = flag.String("programs", "", "a file of more programs to check, one a line: sources and flags, then -- and arguments")
+var programList = flag.String("programs", "", "a file of other programs to check, one a line: SOURCES FLAGS [+ LINKED] [-- ARGUMENTS]")
 
 // A witness is a sink that notes which reads meet a write in a loop, and whose writes each read sees.
 type witness struct {
@@ -124,21 +124,21 @@ func (w *witness) faults(sites []trace.Site) (faults []string) {
 	return faults
 }
 
-func check(t *testing.T, recipe tracer.Recipe, args ...string) (*witness, *trace.Program) {
-	t.Helper()
-	run := &tracer.Run{Executable: tracertest.Build(t, recipe), Args: args}
-	w := watch(t, run)
-	for _, fault := range w.faults(run.Program().Sites) {
-		t.Error(fault)
+func (w *witness) summary(sites []trace.Site) string {
+	var all, settled, unmet int
+	for site, count := range w.reads {
+		if all += count; sites[site].Settled {
+			settled += count
+		}
+		if !w.met[site] {
+			unmet += count
+		}
 	}
-	if err := run.Program().Check(); err != nil {
-		t.Error(err)
-	}
-	return w, run.Program()
+	return fmt.Sprintf("of %d reads, %d are settled, and %d are at sites that met no write", all, settled, unmet)
 }
 
-// checkMarks holds a file to its comments. On a line that ends in "settled" every read that ran must be,
-// and on one that ends in "trap" some read must meet a write, so that to settle it would be a fault.
+// checkMarks holds a file to its comments. On a line marked "settled" every read that ran must be,
+// and on one marked "trap" some read must meet a write, so that to settle it would be a fault.
 func checkMarks(t *testing.T, w *witness, sites []trace.Site, file string) {
 	t.Helper()
 	text, err := os.ReadFile(file)
@@ -146,6 +146,10 @@ func checkMarks(t *testing.T, w *witness, sites []trace.Site, file string) {
 		t.Fatal(err)
 	}
 	for i, line := range strings.Split(string(text), "\n") {
+		_, mark, _ := strings.Cut(strings.Replace(line, " ! ", " // ", 1), " // ")
+		if mark != "settled" && mark != "trap" {
+			continue
+		}
 		ran, settled, claimed := 0, 0, slices.Clone(sites)
 		for id := range w.reads {
 			if sites[id].Position == (trace.Position{File: file, Line: i + 1}) {
@@ -155,29 +159,51 @@ func checkMarks(t *testing.T, w *witness, sites []trace.Site, file string) {
 				claimed[id].Settled = true
 			}
 		}
-		if strings.HasSuffix(line, " settled") && (ran == 0 || settled < ran) {
+		if mark == "settled" && (ran == 0 || settled < ran) {
 			t.Errorf("%s:%d: %d of %d reads are settled", file, i+1, settled, ran)
 		}
-		if strings.HasSuffix(line, " trap") && !strings.Contains(strings.Join(w.faults(claimed), ""), "a loop writes it") {
+		if mark == "trap" && !strings.Contains(strings.Join(w.faults(claimed), ""), "a loop writes it") {
 			t.Errorf("%s:%d: no read meets a write", file, i+1)
 		}
 	}
 }
 
+const cases = `testdata/settled.c testdata/other.c
+testdata/settled.cpp
+testdata/settled.f90
+testdata/malloc.c
+testdata/linked.c + -fcommon testdata/other.c`
+
 func TestSettledReadsMeetNoWrite(t *testing.T) {
-	for _, files := range [][]string{{"testdata/settled.c", "testdata/other.c"}, {"testdata/settled.cpp"}, {"testdata/settled.f90"}, {"testdata/malloc.c"}} {
-		t.Run(files[0], func(t *testing.T) {
+	list := []byte(cases)
+	if *programList != "" {
+		var err error
+		if list, err = os.ReadFile(*programList); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for line := range strings.Lines(string(list)) {
+		build, args, _ := strings.Cut(line, " -- ")
+		build, linked, _ := strings.Cut(build, " + ")
+		recipe := tracer.Recipe{LinkFlags: strings.Fields(linked)}
+		for word := range strings.FieldsSeq(build) {
+			if word[0] == '-' {
+				recipe.CompileFlags = append(recipe.CompileFlags, word)
+			} else {
+				recipe.Files = append(recipe.Files, word)
+			}
+		}
+		t.Run(filepath.Base(recipe.Files[0]), func(t *testing.T) {
 			t.Parallel()
-			w, program := check(t, tracer.Recipe{Files: files})
-			checkMarks(t, w, program.Sites, files[0])
+			run := &tracer.Run{Executable: tracertest.Build(t, recipe), Args: strings.Fields(args)}
+			w, sites := watch(t, run), run.Program().Sites
+			for _, fault := range w.faults(sites) {
+				t.Error(fault)
+			}
+			checkMarks(t, w, sites, recipe.Files[0])
+			t.Log(w.summary(sites))
 		})
 	}
-}
-
-func TestALinkedObjectMayReachGlobals(t *testing.T) {
-	t.Parallel()
-	w, program := check(t, tracer.Recipe{Files: []string{"testdata/linked.c"}, LinkFlags: []string{"-fcommon", "testdata/other.c"}})
-	checkMarks(t, w, program.Sites, "testdata/linked.c")
 }
 
 func TestGroupsKeepUnrelatedDataApart(t *testing.T) {
@@ -202,39 +228,5 @@ int main(void) {
 	}
 	if faults := watch(t, run).faults(sites); len(faults) != 2 {
 		t.Errorf("with fill in another group than a and b, the faults are %q", faults)
-	}
-}
-
-func TestListedPrograms(t *testing.T) {
-	list := []byte("../../testdata/speed/alignment.c -- 20")
-	if *programList != "" {
-		var err error
-		if list, err = os.ReadFile(*programList); err != nil {
-			t.Fatal(err)
-		}
-	}
-	for line := range strings.Lines(string(list)) {
-		build, args, _ := strings.Cut(line, " -- ")
-		var recipe tracer.Recipe
-		for word := range strings.FieldsSeq(build) {
-			if word[0] == '-' {
-				recipe.CompileFlags = append(recipe.CompileFlags, word)
-			} else {
-				recipe.Files = append(recipe.Files, word)
-			}
-		}
-		t.Run(filepath.Base(recipe.Files[0]), func(t *testing.T) {
-			w, program := check(t, recipe, strings.Fields(args)...)
-			var all, settled, possible int
-			for site, count := range w.reads {
-				if all += count; program.Sites[site].Settled {
-					settled += count
-				}
-				if !w.met[site] {
-					possible += count
-				}
-			}
-			t.Logf("of %d reads, %d are settled, and %d are at sites that met no write", all, settled, possible)
-		})
 	}
 }

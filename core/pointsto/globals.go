@@ -89,6 +89,9 @@ func (a *analysis) link() {
 
 // isAlsoCompiled holds for what C++'s compiled library may have too, and so would call here. It has no containers or algorithms.
 func isAlsoCompiled(f *ir.Function) bool {
+	if f.Subprogram == nil {
+		return hasPrefixIn(f.Symbol, "_ZS _ZNS _ZNKS")
+	}
 	return f.Subprogram.InLibrary() && !hasPrefixIn(path.Base(f.Subprogram.File()), "stl_ vector. deque. hashtable predefined_ops. new_allocator. alloc_traits.")
 }
 

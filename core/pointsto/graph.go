@@ -37,8 +37,9 @@ func (g *graph) start(budget int) {
 
 // solve reports whether the budget was enough.
 func (g *graph) solve() bool {
-	for ; len(g.pending) > 0 && g.budget > 0; g.pending = g.pending[1:] {
-		next := g.pending[0]
+	for len(g.pending) > 0 && g.budget > 0 {
+		next := g.pending[len(g.pending)-1]
+		g.pending = g.pending[:len(g.pending)-1]
 		for _, rule := range next.to.rules {
 			rule(next.Region)
 		}

@@ -79,6 +79,9 @@ func (in *instance) follow(v *ir.Value) *node {
 
 func (in *instance) element(gep *ir.Value) *node {
 	offset, terms := in.module.Steps(gep)
+	if strings.HasPrefix(gep.Name, "%incdec.ptr") { // p++ would else find the offsets one by one
+		terms = append(terms, ir.Term{Index: gep.Operands[1], Stride: offset})
+	}
 	isVector := slices.ContainsFunc(gep.OperandTypes, func(typ string) bool { return typ[0] == '<' })
 	element := in.shifted(in.value(gep.Operands[0]), func(o Offsets) Offsets {
 		if isVector {

@@ -58,6 +58,7 @@ func (in *instance) callLibrary(v *ir.Value) *node {
 	intrinsic, isIntrinsic := strings.CutPrefix(symbol, "llvm.")
 	if isIntrinsic {
 		name, _, _ = strings.Cut(intrinsic, ".")
+		name = "llvm." + name
 	}
 	r, known := in.routines[name]
 	c, isFortran := libraryCall{in, v}, strings.HasPrefix(name, "_Fortran")
@@ -89,13 +90,13 @@ func libraryRoutines() map[string]routine {
 	add("free _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm _ZdlPvSt11align_val_t _ZdaPvSt11align_val_t _ZdlPvmSt11align_val_t bzero "+
 		"strlen strnlen strcmp strncmp strcasecmp strncasecmp strspn strcspn memcmp bcmp atoi atof rand_r erand48 frexp frexpf modf modff sincos sincosf "+
 		"time gettimeofday clock_gettime fclose fflush feof ferror fseek ftell rewind exit _exit abort __assert_fail __muldc3 __mulsc3 __divdc3 __divsc3 "+
-		"__cxa_guard_acquire __cxa_guard_release lifetime prefetch stackrestore va_end objectsize "+
+		"__cxa_guard_acquire __cxa_guard_release llvm.lifetime llvm.prefetch llvm.stackrestore llvm.va_end llvm.objectsize "+
 		"_FortranAAllocatableSetBounds _FortranAAllocatableDeallocate _FortranAioEndIoStatement _FortranAProgramStart _FortranAProgramEndStatement "+
 		"_FortranAStopStatement _FortranAStopStatementText _FortranAReportFatalUserError _FortranARandomNumber _FortranACpuTime",
 		false, func(libraryCall) *node { return nil })
-	add("fopen fopen64 stacksave __errno_location __ctype_b_loc __ctype_tolower_loc __ctype_toupper_loc _FortranAioBeginExternalListOutput _FortranAioBeginExternalFormattedOutput",
+	add("fopen fopen64 llvm.stacksave __errno_location __ctype_b_loc __ctype_tolower_loc __ctype_toupper_loc _FortranAioBeginExternalListOutput _FortranAioBeginExternalFormattedOutput",
 		false, func(c libraryCall) *node { return c.unknown })
-	add("threadlocal", false, func(c libraryCall) *node { return c.arg(0) })
+	add("llvm.threadlocal", false, func(c libraryCall) *node { return c.arg(0) })
 	add("strchr strrchr strstr strpbrk memchr", false, func(c libraryCall) *node { return c.blurred(c.arg(0)) })
 
 	add("malloc calloc valloc aligned_alloc memalign _Znwm _Znam _ZnwmRKSt9nothrow_t _ZnamRKSt9nothrow_t _ZnwmSt11align_val_t _ZnamSt11align_val_t",
@@ -120,7 +121,7 @@ func libraryRoutines() map[string]routine {
 		return nil
 	})
 
-	add("memcpy memmove strcpy strncpy va_copy", false, func(c libraryCall) *node {
+	add("memcpy memmove strcpy strncpy llvm.memcpy llvm.memmove llvm.va_copy", false, func(c libraryCall) *node {
 		var size int64
 		if len(c.v.Operands) > 2 {
 			size, _ = c.v.Operands[2].Int()
@@ -132,11 +133,11 @@ func libraryRoutines() map[string]routine {
 		c.copy(c.blurred(c.arg(0)), c.arg(1), 0)
 		return c.arg(0)
 	})
-	add("memset", false, func(c libraryCall) *node {
+	add("memset llvm.memset", false, func(c libraryCall) *node {
 		c.store(c.arg(1), c.arg(0), 0)
 		return c.arg(0)
 	})
-	add("va_start", false, func(c libraryCall) *node {
+	add("llvm.va_start", false, func(c libraryCall) *node {
 		c.store(c.unknown, c.arg(0), 0)
 		return nil
 	})

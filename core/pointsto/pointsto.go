@@ -5,7 +5,10 @@
 // addresses flow through every value and every word of memory, whatever its type.
 // Offsets in an object are told apart modulo 64. Small functions, and those that
 // allocate, are analyzed anew for each call. All that unseen code can reach is
-// one object, the outside. The one thing taken on trust is that no subscript leaves its object.
+// one object, the outside.
+//
+// Two things are taken on trust: that no subscript leaves its object, and that an
+// address which is never cast to an integer is not spelled out digit by digit and put together again.
 package pointsto
 
 import "github.com/headroom/headroom/core/ir"
@@ -40,8 +43,8 @@ type Footprint struct {
 
 // The work allowed, in steps of the solver, keeps the analysis well below the time that compiling takes.
 const (
-	leastBudget          = 1 << 20
-	budgetPerInstruction = 50
+	leastBudget          = 750_000
+	budgetPerInstruction = 20
 )
 
 type analysis struct {
