@@ -253,9 +253,9 @@ func (a *auditor) region(d *directive, pragma *Pragma) {
 		}
 	}
 	for _, t := range d.tokens() {
-		inLoop := slices.ContainsFunc(shared, func(loop *directive) bool { return loop.body.has(t.line) && (!loop.crowded || t.line < loop.body.last) })
-		if t.directive == nil && !inLoop && (d.source.fortran || !d.source.declaresOnly(t.line)) {
-			pragma.doubt("only worksharing loops are judged, and it has other code from line %d on", t.line)
+		inLoop := slices.ContainsFunc(shared, func(loop *directive) bool { return loop.body.has(t.Line) && (!loop.crowded || t.Line < loop.body.last) })
+		if t.directive == nil && !inLoop && (d.source.fortran || !d.source.declaresOnly(t.Line)) {
+			pragma.doubt("only worksharing loops are judged, and it has other code from line %d on", t.Line)
 			return
 		}
 	}
@@ -282,20 +282,20 @@ func (a *auditor) blindSpotIn(s *source, tokens []token, seen map[string]bool) s
 		switch d := t.directive; {
 		case d != nil && (d.is("flush", "scan") || d.is("ordered") && d.standsAlone()):
 			return "it synchronizes by hand, with " + strings.Fields(d.text)[0]
-		case t.text == "_Pragma":
+		case t.Text == "_Pragma":
 			return "it has a _Pragma, which is not read"
-		case isAny(t.text, threadQueries...):
-			return "it calls " + t.text + ", and the run had one thread"
-		case !t.isName() || seen[t.text]:
+		case isAny(t.Text, threadQueries...):
+			return "it calls " + t.Text + ", and the run had one thread"
+		case !t.isName() || seen[t.Text]:
 			continue
-		case lockPattern.MatchString(t.text):
-			return "it synchronizes by hand, with " + t.text
+		case lockPattern.MatchString(t.Text):
+			return "it synchronizes by hand, with " + t.Text
 		}
-		seen[t.text] = true
-		if why := a.blindSpotIn(s, s.macros[t.text], seen); why != "" {
+		seen[t.Text] = true
+		if why := a.blindSpotIn(s, s.macros[t.Text], seen); why != "" {
 			return why
 		}
-		for _, callee := range a.functions[t.text] {
+		for _, callee := range a.functions[t.Text] {
 			if why := a.blindSpot(callee.source, callee.lines, seen); why != "" {
 				return why
 			}

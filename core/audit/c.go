@@ -4,33 +4,10 @@ package audit
 // statements, and the preprocessor's branches. It expands no macro.
 
 import (
-	"regexp"
 	"slices"
-	"strings"
+
+	"github.com/headroom/headroom/core/lex"
 )
-
-var (
-	commentOrString = regexp.MustCompile(`(?s)//(?:\\\r?\n|[^\n])*|/\*.*?\*/|R"\(.*?\)"|"(?:\\.|[^"\\\n])*"|\b\d[\w']*|'(?:\\.|[^'\\\n])*'`)
-	control         = regexp.MustCompile(`^\s*#\s*(\w*)\s*(.*)`)
-	pragmaOperator  = regexp.MustCompile(`\b_Pragma\b|\[\[\s*omp\s*::`)
-)
-
-// insideComment stands for a line's end within a comment, which does not end a pragma.
-const insideComment = "\\\n"
-
-// withoutComments empties strings too, and keeps every line where it was.
-func withoutComments(text string) string {
-	return commentOrString.ReplaceAllStringFunc(strings.ReplaceAll(text, "\r\n", "\n"), func(found string) string {
-		switch ends := strings.Repeat(insideComment, strings.Count(found, "\n")); {
-		case found[0] == '/':
-			return " " + ends
-		case found[0] >= '0' && found[0] <= '9':
-			return found
-		default:
-			return "0" + ends
-		}
-	})
-}
 
 // A group is an #if that is still open.
 type group struct {
@@ -46,20 +23,20 @@ type cReader struct {
 
 func readC(file, text string) *source {
 	r := cReader{source: &source{file: file, macros: map[string][]token{}, declarations: map[string][]*declaration{}}}
-	lines := strings.Split(withoutComments(text), "\n")
-	for i := 0; i < len(lines); i++ {
-		number, line := i+1, lines[i]
-		for control.MatchString(line) && strings.HasSuffix(line, `\`) && i+1 < len(lines) {
-			i++
-			line = line[:len(line)-1] + lines[i]
+	all := lex.C(text)
+	for i, t := range all {
+		words := all[i : i+1]
+		if t.IsControl() {
+			words = t.Words()
 		}
-		if pragmaOperator.MatchString(line) && !r.skipping() {
-			r.addDirective("_Pragma", number)
+		isAttribute := t.Text == "omp" && i > 1 && all[i-1].Text == "[" && all[i-2].Text == "["
+		if (isAttribute || lex.Has(words, "_Pragma")) && !r.skipping() && !r.hasDirectiveOn(t.Line) {
+			r.addDirective([]lex.Token{{Text: "_Pragma"}}, t.Line)
 		}
-		if parts := control.FindStringSubmatch(line); parts != nil {
-			r.preprocess(parts[1], parts[2], number)
+		if t.IsControl() && len(words) > 0 {
+			r.preprocess(words[0].Text, words[1:], t.Line)
 		} else if !r.skipping() {
-			r.tokens = append(r.tokens, tokenize(strings.TrimSuffix(line, `\`), number)...)
+			r.tokens = append(r.tokens, tokensOf(words)...)
 		}
 	}
 	r.findBodies()
@@ -67,29 +44,33 @@ func readC(file, text string) *source {
 	return r.source
 }
 
+func (r *cReader) hasDirectiveOn(line int) bool {
+	return len(r.directives) > 0 && r.directives[len(r.directives)-1].line == line
+}
+
 func (r *cReader) skipping() bool {
 	return slices.ContainsFunc(r.open, func(g group) bool { return g.skipped })
 }
 
-func (r *cReader) preprocess(command, rest string, line int) {
-	words := tokenize(rest, line)
+func (r *cReader) preprocess(command string, rest []lex.Token, line int) {
+	words, asksForOpenMP := tokensOf(rest), lex.Has(rest, "_OPENMP")
 	switch last := len(r.open) - 1; {
 	case isAny(command, "if", "ifdef", "ifndef"):
-		r.open = append(r.open, group{line, len(r.tokens), len(r.directives), strings.Contains(rest, "_OPENMP"), joined(words) == "0", false})
+		r.open = append(r.open, group{line, len(r.tokens), len(r.directives), asksForOpenMP, joined(words) == "0", false})
 	case isAny(command, "else", "elif") && last >= 0:
-		r.open[last].skipped, r.open[last].openMP = false, r.open[last].openMP || strings.Contains(rest, "_OPENMP")
+		r.open[last].skipped, r.open[last].openMP = false, r.open[last].openMP || asksForOpenMP
 	case command == "endif" && last >= 0:
 		r.closeGroup(r.open[last], line)
 		r.open = r.open[:last]
 	case r.skipping():
 	case command == "define" && len(words) > 0:
-		r.macros[words[0].text] = append(r.macros[words[0].text], words[1:]...)
+		r.macros[words[0].Text] = append(r.macros[words[0].Text], words[1:]...)
 		for i := range r.open {
 			r.open[i].defines = true
 		}
 	case command == "pragma" && textAt(words, 0) == "omp":
-		d := r.addDirective(strings.TrimPrefix(rest, "omp"), line)
-		if r.tokens = append(r.tokens, token{line: line, directive: d}); d.is("threadprivate") {
+		d := r.addDirective(rest[1:], line)
+		if r.tokens = append(r.tokens, token{lex.Token{Line: line}, d}); d.is("threadprivate") {
 			r.perThread = append(r.perThread, namePattern.FindAllString(d.clauses[0].argument, -1)...)
 		}
 	}
@@ -112,8 +93,8 @@ func (s *source) findBodies() {
 	for i, t := range s.tokens {
 		if d := t.directive; d != nil && !d.standsAlone() && i+1 < len(s.tokens) {
 			end := statementEnd(s.tokens, i+1)
-			d.body = span{s.tokens[i+1].line, s.tokens[end].line}
-			d.crowded = slices.ContainsFunc(s.tokens[end+1:s.index(d.body.last+1)], func(t token) bool { return t.text != "}" })
+			d.body = span{s.tokens[i+1].Line, s.tokens[end].Line}
+			d.crowded = slices.ContainsFunc(s.tokens[end+1:s.index(d.body.last+1)], func(t token) bool { return t.Text != "}" })
 		}
 	}
 }
@@ -128,7 +109,7 @@ func statementEnd(tokens []token, i int) int {
 	} else if d != nil {
 		return statementEnd(tokens, i+1)
 	}
-	switch tokens[i].text {
+	switch tokens[i].Text {
 	case "{":
 		return closing(tokens, i)
 	case "for", "while", "switch":
@@ -142,9 +123,9 @@ func statementEnd(tokens []token, i int) int {
 		}
 		return end
 	}
-	for ; i < len(tokens)-1 && !isAny(tokens[i].text, ";", "}"); i++ {
+	for ; i < len(tokens)-1 && !isAny(tokens[i].Text, ";", "}"); i++ {
 		// A macro may stand for the head of a loop.
-		isBlock := tokens[i].text == "{" && textAt(tokens, i-1) == ")"
+		isBlock := tokens[i].Text == "{" && textAt(tokens, i-1) == ")"
 		if i = closing(tokens, i); isBlock && textAt(tokens, i+1) != ";" {
 			break
 		}
@@ -155,8 +136,8 @@ func statementEnd(tokens []token, i int) int {
 // cFunction gives the lines of the function that begins on a line.
 func (s *source) cFunction(line int) span {
 	for i := s.index(line); i < len(s.tokens); i++ {
-		if s.tokens[i].text == "{" {
-			return span{line, s.tokens[closing(s.tokens, i)].line}
+		if s.tokens[i].Text == "{" {
+			return span{line, s.tokens[closing(s.tokens, i)].Line}
 		}
 	}
 	return span{line, line}
@@ -164,8 +145,8 @@ func (s *source) cFunction(line int) span {
 
 // counterOf names the variable that the for with which the tokens begin counts with.
 func counterOf(tokens []token) string {
-	if i := slices.IndexFunc(tokens, func(t token) bool { return isAny(t.text, "=", ";", ":") }); textAt(tokens, i) == "=" {
-		return tokens[i-1].text
+	if i := slices.IndexFunc(tokens, func(t token) bool { return isAny(t.Text, "=", ";", ":") }); textAt(tokens, i) == "=" {
+		return tokens[i-1].Text
 	}
 	return ""
 }

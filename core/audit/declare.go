@@ -27,12 +27,12 @@ func (s *source) findDeclarations() {
 			ends = ends[:len(ends)-1]
 		}
 		switch before := textAt(s.tokens, i-1); {
-		case t.text == "{":
+		case t.Text == "{":
 			ends = append(ends, closing(s.tokens, i))
-		case t.text == "for":
+		case t.Text == "for":
 			ends = append(ends, statementEnd(s.tokens, i))
 		case t.isName() && (isAny(before, "", ";", "{", "}") || before == "(" && textAt(s.tokens, i-2) == "for"):
-			s.declare(s.tokens[i:], s.tokens[ends[len(ends)-1]].line)
+			s.declare(s.tokens[i:], s.tokens[ends[len(ends)-1]].Line)
 		}
 	}
 }
@@ -40,23 +40,23 @@ func (s *source) findDeclarations() {
 // firstDeclarator skips a type, and gives 0 if the tokens begin with none.
 func firstDeclarator(tokens []token) int {
 	name, i := 0, 0
-	for ; i < len(tokens) && !isAny(tokens[i].text, notTypes...); i++ {
+	for ; i < len(tokens) && !isAny(tokens[i].Text, notTypes...); i++ {
 		switch t := tokens[i]; {
 		case t.isName() && textAt(tokens, i-1) != "::":
 			name = i
-		case t.text == "<":
+		case t.Text == "<":
 			for depth := 1; depth > 0; {
 				switch i++; textAt(tokens, i) {
 				case "<":
 					depth++
-				case ">":
-					depth--
+				case ">", ">>":
+					depth -= len(tokens[i].Text)
 				case ";", "", "{":
 					return 0
 				}
 			}
-		case t.isName() || isAny(t.text, "::", "*", "&"):
-		case name == i-1 && isAny(t.text, "=", ";", ",", "[", "(", "{", ":"):
+		case t.isName() || isAny(t.Text, "::", "*", "&"):
+		case name == i-1 && isAny(t.Text, "=", ";", ",", "[", "(", "{", ":"):
 			return name
 		default:
 			return 0
@@ -72,23 +72,26 @@ func (s *source) declare(tokens []token, last int) {
 		return
 	}
 	typeHas := func(words ...string) bool {
-		return slices.ContainsFunc(tokens[:name], func(t token) bool { return isAny(t.text, words...) })
+		return slices.ContainsFunc(tokens[:name], func(t token) bool { return isAny(t.Text, words...) })
 	}
 	for i := name; i < len(tokens) && tokens[i].isName(); {
 		end := i + 1
-		for end < len(tokens) && !isAny(tokens[end].text, ",", ";", ")", "}") && (tokens[end].text != "{" || textAt(tokens, end-1) != ")") {
+		for end < len(tokens) && !isAny(tokens[end].Text, ",", ";", ")", "}") && (tokens[end].Text != "{" || textAt(tokens, end-1) != ")") {
 			end = closing(tokens, end) + 1
 		}
-		indirect, rest := isAny(tokens[i-1].text, "*", "&", "restrict", "__restrict"), tokens[i+1:end]
-		value := rest[min(slices.IndexFunc(append(slices.Clip(rest), token{text: "="}), func(t token) bool { return isAny(t.text, "=", "(", "{") }), len(rest)):]
+		indirect, rest := isAny(tokens[i-1].Text, "*", "&", "restrict", "__restrict"), tokens[i+1:end]
+		var value []token
+		if at := slices.IndexFunc(rest, func(t token) bool { return isAny(t.Text, "=", "(", "{") }); at >= 0 {
+			value = rest[at:]
+		}
 		d := &declaration{
-			scope: span{tokens[i].line, last}, static: typeHas("static", "extern"),
+			scope: span{tokens[i].Line, last}, static: typeHas("static", "extern"),
 			scalar: typeHas(numberTypes...) && !typeHas("<") && !indirect && textAt(rest, 0) != "[",
-			owner:  typeHas("vector", "string") && !indirect || slices.ContainsFunc(value, func(t token) bool { return isAny(t.text, allocators...) }),
+			owner:  typeHas("vector", "string") && !indirect || slices.ContainsFunc(value, func(t token) bool { return isAny(t.Text, allocators...) }),
 			inert:  !slices.ContainsFunc(value, token.isName),
 		}
-		if s.declarations[tokens[i].text] = append(s.declarations[tokens[i].text], d); typeHas("_Thread_local", "thread_local", "__thread") {
-			s.perThread = append(s.perThread, tokens[i].text)
+		if s.declarations[tokens[i].Text] = append(s.declarations[tokens[i].Text], d); typeHas("_Thread_local", "thread_local", "__thread") {
+			s.perThread = append(s.perThread, tokens[i].Text)
 		}
 		if textAt(tokens, end) != "," {
 			return
@@ -113,7 +116,7 @@ func (s *source) declarationOf(name string, line int) *declaration {
 func (s *source) declaresOnly(line int) bool {
 	tokens := s.in(span{line, line})
 	for ; len(tokens) > 0; tokens = tokens[1:] {
-		if isAny(tokens[0].text, "{", "}", ";", "") {
+		if isAny(tokens[0].Text, "{", "}", ";", "") {
 			continue
 		}
 		end := statementEnd(tokens, 0)

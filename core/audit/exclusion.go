@@ -53,7 +53,7 @@ func (d *directive) isAtomicOn(name string) bool {
 	if d.has("capture", "compare") && len(at) > 1 {
 		return len(forms) == 1
 	} else if d.has("read", "capture") {
-		target = tokens[slices.IndexFunc(tokens, func(t token) bool { return t.text == "=" })+1:]
+		target = tokens[slices.IndexFunc(tokens, func(t token) bool { return t.Text == "=" })+1:]
 	}
 	return len(forms) == 1 && textAt(target, slices.IndexFunc(target, token.isName)) == name
 }
@@ -116,13 +116,13 @@ func (j *loopJudge) calleeAccesses(c conflict) (places []trace.Position) {
 }
 
 func (j *loopJudge) callsUnderLock(tokens []token, seen map[string]bool) bool {
-	isCall := func(t token) bool { return len(j.functions[t.text]) > 0 }
+	isCall := func(t token) bool { return len(j.functions[t.Text]) > 0 }
 	return slices.ContainsFunc(tokens, func(t token) bool {
 		if d := t.directive; d != nil {
 			return d.is("critical", "ordered") && slices.ContainsFunc(d.tokens(), isCall)
 		}
-		visited := seen[t.text]
-		seen[t.text] = true
-		return !visited && slices.ContainsFunc(j.functions[t.text], func(b body) bool { return j.callsUnderLock(b.source.in(b.lines), seen) })
+		visited := seen[t.Text]
+		seen[t.Text] = true
+		return !visited && slices.ContainsFunc(j.functions[t.Text], func(b body) bool { return j.callsUnderLock(b.source.in(b.lines), seen) })
 	})
 }

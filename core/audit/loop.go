@@ -114,10 +114,10 @@ func (j *loopJudge) nest() (nest []analysis.Loop) {
 func (d *directive) counters(depth int) (names []string) {
 	for tokens, i := d.tokens(), 0; i < len(tokens) && len(names) < depth; i++ {
 		switch {
-		case !d.source.fortran && tokens[i].text == "for":
+		case !d.source.fortran && tokens[i].Text == "for":
 			names = append(names, counterOf(tokens[i:]))
-		case d.source.fortran && tokens[i].text == "do" && textAt(tokens, i-1) != "end":
-			names = append(names, d.source.doVariable(tokens[i].line))
+		case d.source.fortran && tokens[i].Text == "do" && textAt(tokens, i-1) != "end":
+			names = append(names, d.source.doVariable(tokens[i]))
 		}
 	}
 	return names
@@ -174,15 +174,15 @@ func (j *loopJudge) checkRun(nest []analysis.Loop) {
 func (j *loopJudge) checkUnassigned(assigned []string) {
 	tokens := j.d.tokens()
 	for _, t := range tokens {
-		if !t.isName() || !strings.Contains(j.d.text, t.text) {
+		if !t.isName() || !strings.Contains(j.d.text, t.Text) {
 			continue
 		}
-		if listed, _ := j.d.lists(t.text); listed.clause != "private" || slices.Contains(assigned, t.text) {
+		if listed, _ := j.d.lists(t.Text); listed.clause != "private" || slices.Contains(assigned, t.Text) {
 			continue
 		}
-		declared := j.d.source.declarationOf(t.text, t.line)
-		if (declared == nil || declared.scalar) && !slices.ContainsFunc(mentions(tokens, t.text), func(i int) bool { return isAny(textAt(tokens, i+1), "=", "[", "(") }) {
-			j.pragma.doubt("private %s has no value at first, and the loop does not seem to give it one", t.text)
+		declared := j.d.source.declarationOf(t.Text, t.Line)
+		if (declared == nil || declared.scalar) && !slices.ContainsFunc(mentions(tokens, t.Text), func(i int) bool { return isAny(textAt(tokens, i+1), "=", "[", "(") }) {
+			j.pragma.doubt("private %s has no value at first, and the loop does not seem to give it one", t.Text)
 		}
 	}
 }
@@ -257,8 +257,8 @@ func (j *loopJudge) temporary(need trace.Need, loop *analysis.Loop) []conflict {
 func (j *loopJudge) linesNaming(name string) (lines []int) {
 	tokens := j.d.tokens()
 	for _, i := range mentions(tokens, name) {
-		if d := j.d.source.declarationOf(name, tokens[i].line); d == nil || d.static || !j.d.body.has(d.scope.first) {
-			lines = append(lines, tokens[i].line)
+		if d := j.d.source.declarationOf(name, tokens[i].Line); d == nil || d.static || !j.d.body.has(d.scope.first) {
+			lines = append(lines, tokens[i].Line)
 		}
 	}
 	return slices.Compact(lines)

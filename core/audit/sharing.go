@@ -47,7 +47,7 @@ func (j *loopJudge) privacyOf(name string, line int, static bool) (privacy, bool
 	switch fallback, _ := region.clause("default"); {
 	case inRegion:
 		return privacy{listing{clause: asLocal}, region, declared}, !declared.static
-	case s.fortran && slices.ContainsFunc(region.tokens(), func(t token) bool { return t.text == "do" && s.doVariable(t.line) == name }):
+	case s.fortran && slices.ContainsFunc(region.tokens(), func(t token) bool { return t.Text == "do" && s.doVariable(t) == name }):
 		return privacy{listing{clause: asCounter}, region, nil}, true
 	case isAny(fallback, "private", "firstprivate"):
 		return privacy{listing{clause: fallback}, region, declared}, true
@@ -91,7 +91,7 @@ var streamCall = regexp.MustCompile(`\b(?:v?fprintf|fscanf|fflush) \( (\w+)|\b(?
 
 func (j *loopJudge) isStream(c conflict) bool {
 	if s := j.sources[c.To.File]; s != nil && !c.direct {
-		if call := streamCall.FindStringSubmatch(s.statement(c.To.Line)); call != nil && call[1]+call[2] == c.root {
+		if call := streamCall.FindStringSubmatch(s.spaced(c.To.Line)); call != nil && call[1]+call[2] == c.root {
 			return true
 		}
 	}
@@ -252,7 +252,7 @@ func (j *loopJudge) mayBePrivate(c conflict, inCallee bool, line int) bool {
 	tokens, names := j.d.tokens(), map[string]int{}
 	for _, t := range tokens {
 		if t.isName() {
-			names[t.text] = t.line
+			names[t.Text] = t.Line
 		}
 	}
 	return slices.ContainsFunc(slices.Collect(maps.Keys(names)), func(name string) bool {

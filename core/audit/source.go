@@ -10,25 +10,26 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/headroom/headroom/core/lex"
 	"github.com/headroom/headroom/core/trace"
 )
 
 type token struct {
-	text string
-	line int
+	lex.Token
 	// directive is set where the token stands for a whole pragma.
 	directive *directive
 }
 
 func (t token) isName() bool {
-	return t.text != "" && (t.text[0] == '_' || t.text[0] >= 0x80 || unicode.IsLetter(rune(t.text[0])))
+	return t.Text != "" && (t.Text[0] == '_' || t.Text[0] >= 0x80 || unicode.IsLetter(rune(t.Text[0])))
 }
 
-var tokenPattern = regexp.MustCompile(`[\w\x{80}-\x{10FFFF}]+|\+\+|--|->|::|&&|\|\||<<=|>>=|[-+*/%&|^<>=!]=|\S`)
-
-func tokenize(text string, line int) (tokens []token) {
-	for _, word := range tokenPattern.FindAllString(text, -1) {
-		tokens = append(tokens, token{text: word, line: line})
+func tokensOf(words []lex.Token) []token {
+	tokens := make([]token, len(words))
+	for i, word := range words {
+		if tokens[i].Token = word; strings.HasSuffix(word.Text, `"`) || strings.HasSuffix(word.Text, "'") {
+			tokens[i].Text = "0" // so that no pattern matches inside a string
+		}
 	}
 	return tokens
 }
@@ -37,7 +38,7 @@ func textAt(tokens []token, i int) string {
 	if i < 0 || i >= len(tokens) {
 		return ""
 	}
-	return tokens[i].text
+	return tokens[i].Text
 }
 
 func isAny(word string, words ...string) bool { return slices.Contains(words, word) }
@@ -45,7 +46,7 @@ func isAny(word string, words ...string) bool { return slices.Contains(words, wo
 // closing finds the bracket that closes the one at i, or else the last token.
 func closing(tokens []token, i int) int {
 	for depth := 0; i < len(tokens); i++ {
-		switch tokens[i].text {
+		switch tokens[i].Text {
 		case "(", "[", "{":
 			depth++
 		case ")", "]", "}":
@@ -61,7 +62,7 @@ func closing(tokens []token, i int) int {
 // mentions lists where the tokens name a variable, and not a member of that name.
 func mentions(tokens []token, name string) (at []int) {
 	for i, t := range tokens {
-		if t.text == name && !isAny(textAt(tokens, i-1), ".", "->") {
+		if t.Text == name && !isAny(textAt(tokens, i-1), ".", "->") {
 			at = append(at, i)
 		}
 	}
@@ -76,6 +77,7 @@ func (s span) has(line int) bool { return s.first <= line && line <= s.last }
 type source struct {
 	file       string
 	fortran    bool
+	statements lex.Statements // of Fortran
 	tokens     []token
 	directives []*directive
 	// branches are the code that is compiled differently with OpenMP.
@@ -87,12 +89,32 @@ type source struct {
 }
 
 func (s *source) index(line int) int {
-	i, _ := slices.BinarySearchFunc(s.tokens, line, func(t token, line int) int { return cmp.Compare(t.line, line) })
+	i, _ := slices.BinarySearchFunc(s.tokens, line, func(t token, line int) int { return cmp.Compare(t.Line, line) })
 	return i
 }
 
 func (s *source) in(lines span) []token {
 	return s.tokens[s.index(lines.first):s.index(max(lines.last+1, lines.first))]
+}
+
+// spaced gives a line's tokens with one space between each two.
+func (s *source) spaced(line int) string {
+	var words []string
+	for _, t := range s.in(span{line, line}) {
+		words = append(words, t.Text)
+	}
+	return strings.Join(words, " ")
+}
+
+// function gives the lines of the function that begins on a line.
+func (s *source) function(line int) span {
+	if !s.fortran {
+		return s.cFunction(line)
+	}
+	if end := s.statements.EndOfProcedure(s.statements.On(line)); end >= 0 {
+		return span{line, max(line, s.statements[end].Last)}
+	}
+	return span{line, line}
 }
 
 // around lists the directives that govern a line, innermost first.
@@ -136,13 +158,13 @@ var (
 	combinable = append([]string{"parallel", "teams", "sections", "workshare", "master", "masked"}, loopConstructs...)
 )
 
-func (s *source) addDirective(text string, line int) *directive {
-	d := &directive{source: s, line: line, text: strings.Join(strings.Fields(text), " ")}
-	for tokens, i := tokenize(text, line), 0; i < len(tokens); i++ {
+func (s *source) addDirective(words []lex.Token, line int) *directive {
+	d := &directive{source: s, line: line, text: lex.Join(words)}
+	for tokens, i := tokensOf(words), 0; i < len(tokens); i++ {
 		if !tokens[i].isName() {
 			continue
 		}
-		c := clause{name: tokens[i].text}
+		c := clause{name: tokens[i].Text}
 		if textAt(tokens, i+1) == "(" {
 			end := closing(tokens, i+1)
 			c.argument, i = joined(tokens[i+2:max(end, i+2)]), end
@@ -159,7 +181,7 @@ func (s *source) addDirective(text string, line int) *directive {
 func joined(tokens []token) string {
 	var text strings.Builder
 	for _, t := range tokens {
-		text.WriteString(t.text)
+		text.WriteString(t.Text)
 	}
 	return text.String()
 }
@@ -203,11 +225,11 @@ func (d *directive) governs(p trace.Position) bool {
 
 // split cuts a clause's argument at a separator that no bracket encloses.
 func split(argument, separator string) (parts []string) {
-	tokens, start := tokenize(argument, 0), 0
+	tokens, start := tokensOf(lex.C(argument)), 0
 	for i := 0; i < len(tokens); i++ {
-		if tokens[i].text == separator {
+		if tokens[i].Text == separator {
 			parts, start = append(parts, joined(tokens[start:i])), i+1
-		} else if isAny(tokens[i].text, "(", "[") {
+		} else if isAny(tokens[i].Text, "(", "[") {
 			i = closing(tokens, i)
 		}
 	}

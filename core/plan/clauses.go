@@ -1,283 +1,19 @@
 package plan
 
-// This file decides whether a loop can have a pragma, and with which clauses. In doubt it has none.
-
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/headroom/headroom/core/depend"
 	"github.com/headroom/headroom/core/toolchain"
 	"github.com/headroom/headroom/core/trace"
 )
 
-// A candidate is one loop, over all the runs.
-type candidate struct {
-	id       uint32
-	info     *trace.LoopInfo
-	verdict  depend.Verdict
-	obstacle *Obstacle
-	header   header
-	// needs are of the variables themselves, and behind of what pointers reach.
-	needs, behind map[string]trace.Need
-	// memory has the variables that a clause may cover, other than registers.
-	memory map[string]*usage
-	// shared has every variable in memory that carries a dependence.
-	shared map[string]*shared
-	wave   *wave
-	// clauses lists the variables after each opening, such as "reduction(+:".
-	clauses map[string][]string
-	// edits are what the loop needs besides its pragma.
-	edits         []Edit
-	threadPrivate []*usage
-}
-
-// A shared variable has up to two cures besides a clause.
-type shared struct {
-	need        trace.Need
-	dependences []*depend.Dependence
-	// unreached is why no clause can cover it.
-	unreached     *Obstacle
-	atomic        []Edit
-	threadPrivate *usage
-}
-
-func (c *candidate) isNeeded(name string) bool {
-	_, own := c.needs[name]
-	_, behind := c.behind[name]
-	return own || behind
-}
-
-func (p *planner) newCandidate(id uint32) *candidate {
-	return &candidate{
-		id: id, info: &p.program.Loops[id], verdict: depend.Unknown, needs: map[string]trace.Need{}, behind: map[string]trace.Need{},
-		memory: map[string]*usage{}, shared: map[string]*shared{}, clauses: map[string][]string{},
-	}
-}
-
-var verdictOrder = []depend.Verdict{depend.Unknown, depend.Doall, depend.Rename, depend.Reduction, depend.Doacross}
-
-func (p *planner) inLoop(loop uint32, at trace.Position) bool {
-	info := &p.program.Loops[loop]
-	return at.File == info.File && info.Line <= at.Line && at.Line <= max(info.Line, info.LastLine)
-}
-
-func (p *planner) examine(id uint32) *candidate {
-	c := p.newCandidate(id)
-	for _, r := range p.runs {
-		if verdict := r.profile.Findings[id].Verdict; slices.Index(verdictOrder, verdict) > slices.Index(verdictOrder, c.verdict) {
-			c.verdict = verdict
-		}
-	}
-	if c.verdict == depend.Unknown {
-		c.obstacle = obstacle(Unproved, "it never made two trips")
-		return c
-	}
-	for _, r := range p.runs {
-		c.obstacle = cmp.Or(c.obstacle, p.blockedBy(r, id))
-	}
-	for _, check := range []func(*candidate) *Obstacle{p.checkCalls, p.gatherNeeds, p.checkForm, p.findCures, p.checkScalars} {
-		if c.obstacle == nil {
-			c.obstacle = check(c)
-		}
-	}
-	return c
-}
-
-func (p *planner) checkCalls(c *candidate) *Obstacle {
-	for _, r := range p.runs {
-		if calls := r.profile.Findings[c.id].Unmodelled; len(calls) > 0 {
-			return obstacle(UnknownCall, "it calls %s, whose accesses were not seen", strings.Join(calls, ", "))
-		}
-	}
-	return nil
-}
-
-func (p *planner) checkForm(c *candidate) (o *Obstacle) {
-	switch {
-	case c.info.ExitsEarly:
-		return obstacle(EarlyExit, "a break, return, goto or exception can leave it")
-	case p.tokensOf(c.info.File) == nil:
-		return obstacle(Unsupported, "its source is not part of the program")
-	case p.threadLocal != "":
-		return obstacle(Unsupported, "%s has thread-local variables, which other threads would see with other values", p.threadLocal)
-	case toolchain.IsFortran(c.info.File):
-		return p.checkDo(c)
-	}
-	if c.header, o = p.tokensOf(c.info.File).headerAt(c.info.Line, c.info.LastLine); o != nil {
-		return o
-	}
-	for id, other := range p.program.Loops {
-		if other.Position == c.info.Position && !p.program.Encloses(c.id, uint32(id)) {
-			return obstacle(Unsupported, "its line holds another loop too, or another instance of its template, and one pragma may not suit both")
-		}
-	}
-	// A pointer's step is counted in bytes, so it is a multiple of the one in the text.
-	if level, h := c.info.Level, &c.header; level == nil || h.step != 0 && (level.Step == 0 || level.Step%h.step != 0 || level.Step != h.step && !p.stepsPointer(c)) {
-		return obstacle(Form, "its counter does not move as its first line says")
-	}
-	for _, name := range slices.Sorted(maps.Keys(c.needs)) {
-		if c.header.limits.has(name) {
-			return obstacle(Form, "it assigns %s, on which its range depends", name)
-		}
-	}
-	return nil
-}
-
-func (p *planner) stepsPointer(c *candidate) bool {
-	return slices.ContainsFunc(c.info.Scalars, func(s trace.Scalar) bool { return s.Variable == c.header.counter && s.Pointer })
-}
-
-// strength orders the needs that the watch of a variable's bytes, or a stronger clause, can meet together.
-var strength = map[trace.Clause]int{trace.FirstPrivate: 1, trace.Private: 1, trace.LastPrivate: 2, trace.LastWriter: 2, trace.ConditionalLast: 3}
-
-func (c *candidate) addNeed(need trace.Need) *Obstacle {
-	name, needs := cmp.Or(need.Variable, "memory without a name"), c.needs
-	if need.Indirect {
-		needs = c.behind
-	}
-	switch known, seen := needs[need.Variable]; {
-	case need.Position != "":
-		return obstacle(Position, "it keeps in %s where the %s of %s lay", need.Position, need.Operator, name)
-	case need.Clause == trace.CopyOfOld:
-		return obstacle(OldValues, "it reads elements of %s that a later iteration overwrites", name)
-	case seen && known != need && (strength[known.Clause] == 0 || strength[need.Clause] == 0):
-		return obstacle(SharedScalar, "it uses %s in more than one way", name)
-	case !seen || strength[need.Clause] > strength[known.Clause]:
-		needs[need.Variable] = need
-	}
-	return nil
-}
-
-// gatherNeeds joins the runs' needs, and makes sure that one covers each dependence.
-func (p *planner) gatherNeeds(c *candidate) *Obstacle {
-	for _, r := range p.runs {
-		finding := &r.profile.Findings[c.id]
-		for _, need := range finding.Needs {
-			if o := c.addNeed(need); o != nil {
-				return o
-			}
-		}
-		for i, d := range finding.Dependences {
-			need, covered := c.behind[d.Variable]
-			if d.Register || !covered {
-				need, covered = c.needs[d.Variable]
-			}
-			if !covered || d.Kind == trace.Flow && d.Operator != need.Operator {
-				return obstacle(SharedScalar, "no clause covers the %s dependence from %s to %s", d.Kind, shortly(d.Source), shortly(d.Sink))
-			}
-			if d.Register {
-				continue
-			}
-			s := cmp.Or(c.shared[d.Variable], &shared{need: need})
-			if c.shared[d.Variable], s.dependences = s, append(s.dependences, &finding.Dependences[i]); s.need.Indirect != need.Indirect {
-				return obstacle(SharedScalar, "it uses %s in more than one way", d.Variable)
-			}
-			s.need = need
-		}
-	}
-	return nil
-}
-
-// findCures prepares every way to cover each variable in memory. The watch then tells which will do.
-func (p *planner) findCures(c *candidate) *Obstacle {
-	for _, name := range slices.Sorted(maps.Keys(c.needs)) {
-		if !identifier.MatchString(name) && !c.isShared(name) {
-			return outOfReach(c.needs[name], partOfObject)
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(c.shared)) {
-		s := c.shared[name]
-		switch s.unreached = p.addUsage(c, s); {
-		case toolchain.IsFortran(c.info.File):
-		case s.need.Clause == trace.Reduction:
-			s.atomic = p.atomicEdits(c, s.need, s.dependences)
-		case !s.need.Indirect && identifier.MatchString(name):
-			s.threadPrivate = p.threadPrivateUsage(c, name)
-		}
-		if s.unreached != nil && s.atomic == nil && s.threadPrivate == nil {
-			return s.unreached
-		}
-	}
-	return nil
-}
-
-// isShared holds for a variable that itself lies in memory.
-func (c *candidate) isShared(name string) bool {
-	return c.shared[name] != nil && !c.shared[name].need.Indirect
-}
-
-func outOfReach(need trace.Need, format string, args ...any) *Obstacle {
-	pattern := ReusedBuffer
-	if need.Clause == trace.Reduction {
-		pattern = SharedUpdate
-	}
-	return obstacle(pattern, "%s %s", cmp.Or(need.Variable, "memory without a name"), fmt.Sprintf(format, args...))
-}
-
-func reachedElsewhere(need trace.Need, site *trace.Site) *Obstacle {
-	return outOfReach(need, "is reached through a pointer or in a callee at %s, where a clause has no effect", shortly(site.Position))
-}
-
-func (p *planner) addUsage(c *candidate, s *shared) *Obstacle {
-	need, u := s.need, &usage{loop: c.id}
-	if need.Indirect && need.Clause == trace.Reduction && !toolchain.IsFortran(c.info.File) {
-		u.section = p.sectionOf(c, need.Variable)
-	}
-	names := func(s *trace.Site) bool {
-		return s.Object == (u.section == nil) && !s.Register && s.Variable == need.Variable && p.inLoop(c.id, s.Position)
-	}
-	if !identifier.MatchString(need.Variable) && u.section == nil && (!need.Indirect || strings.HasPrefix(need.Variable, "this->")) {
-		return outOfReach(need, partOfObject)
-	}
-	for _, d := range s.dependences {
-		for _, sink := range d.Sinks() {
-			if site := &p.program.Sites[sink]; !names(site) {
-				return reachedElsewhere(need, p.program.SeenFrom(c.id, sink))
-			}
-		}
-	}
-	for id := range p.program.Sites {
-		switch site := &p.program.Sites[id]; {
-		case site.Register && u.section != nil: // the pointer itself
-		case !p.inLoop(c.id, site.Position) || rootName.FindString(site.Variable) != rootName.FindString(need.Variable):
-		case !names(site):
-			return outOfReach(need, "is also used as %s at %s", site.Variable, shortly(site.Position))
-		case need.Clause == trace.Reduction && site.Update != need.Operator:
-			return outOfReach(need, "is used at %s for more than its %s", shortly(site.Position), need.Operator)
-		default:
-			u.named, u.element = append(u.named, uint32(id)), u.element || site.Element
-		}
-	}
-	c.memory[need.Variable] = u
-	return nil
-}
-
-// checkScalars looks for the races that these inputs happened not to show.
-func (p *planner) checkScalars(c *candidate) *Obstacle {
-	for _, s := range c.info.Scalars {
-		if need, needed := c.needs[s.Variable]; needed && s.Variable != c.header.counter && need.Clause != trace.Reduction && need.Clause != trace.Linear {
-			return obstacle(SharedScalar, "some path reads the %s that an earlier iteration left, though none did in this run", s.Variable)
-		}
-	}
-	for _, t := range c.header.body {
-		if _, needed := c.needs[t.text]; !needed && c.shared["this->"+t.text] == nil && identifier.MatchString(t.text) && c.header.body.assigns(t.text) && !c.header.body.declares(t.text) && !c.header.element.has(t.text) {
-			return obstacle(SharedScalar, "any iteration may assign %s, though no two did in this run", t.text)
-		}
-	}
-	for _, id := range p.staticWrites {
-		if site := &p.program.Sites[id]; p.inLoop(c.id, site.Position) && !c.isShared(site.Variable) {
-			return obstacle(SharedScalar, "any iteration may assign %s at %s, though no two did in this run", site.Variable, shortly(site.Position))
-		}
-	}
-	return nil
-}
+// This file writes the clauses of a loop that has been examined and watched.
 
 // memoryClauses says how a clause covers a variable that has been watched, or why it does not.
-func (s *shared) memoryClauses(u *usage) ([]string, *Obstacle) {
+func (s *shared) memoryClauses(u *usage, reduction string) ([]string, *Obstacle) {
 	switch need := s.need; {
 	case u == nil:
 		return nil, s.unreached
@@ -288,7 +24,7 @@ func (s *shared) memoryClauses(u *usage) ([]string, *Obstacle) {
 	case u.section != nil && u.uneven:
 		return nil, outOfReach(need, "is reached through a pointer, and the run does not show that it is %s", u.section.text)
 	case need.Clause == trace.Reduction:
-		return []string{"reduction(" + string(need.Operator) + ":"}, nil
+		return []string{reduction}, nil
 	case need.Clause == trace.ConditionalLast && (u.keepsLast || u.keepsEarlier):
 		return nil, obstacle(SharedScalar, "%s lies in memory, is read after the loop, and only some iterations assign it", need.Variable)
 	case u.keepsEarlier:
@@ -303,6 +39,14 @@ func (s *shared) memoryClauses(u *usage) ([]string, *Obstacle) {
 	return []string{"private("}, nil
 }
 
+// reduction opens the clause.
+func (c *candidate) reduction(need trace.Need) string {
+	if toolchain.IsFortran(c.info.File) {
+		return "reduction(" + c.fortranOperator(need) + ":"
+	}
+	return "reduction(" + string(need.Operator) + ":"
+}
+
 func (c *candidate) add(item string, openings ...string) {
 	for _, opening := range openings {
 		c.clauses[opening] = append(c.clauses[opening], item)
@@ -311,7 +55,7 @@ func (c *candidate) add(item string, openings ...string) {
 
 func (c *candidate) coverMemory(name string) *Obstacle {
 	s, u := c.shared[name], c.memory[name]
-	openings, o := s.memoryClauses(u)
+	openings, o := s.memoryClauses(u, c.reduction(s.need))
 	if o == nil && u.section != nil {
 		name = u.section.text
 	}
@@ -349,7 +93,7 @@ func (p *planner) writeClauses(c *candidate) *Obstacle {
 		switch need := c.needs[name]; {
 		case c.isShared(name):
 		case need.Clause == trace.Reduction:
-			add("reduction(" + string(need.Operator) + ":")
+			add(c.reduction(need))
 		case need.Clause == trace.Private:
 			add("private(")
 		case need.Clause == trace.FirstPrivate:
@@ -371,11 +115,6 @@ func (p *planner) writeClauses(c *candidate) *Obstacle {
 	return nil
 }
 
-const (
-	tooLarge     = "is too large to copy to each thread's stack"
-	partOfObject = "is part of a larger object, which a clause cannot name"
-)
-
 func (p *planner) wasEmpty(loop uint32) bool {
 	return slices.ContainsFunc(p.runs, func(r *run) bool {
 		least, _, ran := r.profile.Census.Loops[loop].Trips.Range()
@@ -386,8 +125,9 @@ func (p *planner) wasEmpty(loop uint32) bool {
 func (c *candidate) pragma(s schedule) string {
 	words := []string{"#pragma omp parallel for", scheduleClauses[s]}
 	if c.wave != nil {
-		words[1] = "ordered(2) schedule(static, 1)"
-	} else if toolchain.IsFortran(c.info.File) {
+		words[1] = waveClauses
+	}
+	if toolchain.IsFortran(c.info.File) {
 		words[0] = "!$omp parallel do"
 	}
 	for _, opening := range slices.Sorted(maps.Keys(c.clauses)) {

@@ -24,16 +24,26 @@ type Edit struct {
 	After bool   `json:"after,omitempty"`
 
 	offset int
+	// update is the line of the accesses that an atomic covers.
+	update trace.Position
 	// probe follows the text when clang is asked for its opinion.
 	probe string
 }
 
+// sentinel begins a directive.
+func sentinel(file string) string {
+	if toolchain.IsFortran(file) {
+		return "!$omp"
+	}
+	return "#pragma omp"
+}
+
 func before(file string, t token, text string) Edit {
-	return Edit{Position: trace.Position{File: file, Line: t.line}, Text: text, offset: t.offset}
+	return Edit{Position: trace.Position{File: file, Line: t.Line}, Text: text, offset: t.Offset}
 }
 
 func after(file string, t token, text string) Edit {
-	return Edit{Position: trace.Position{File: file, Line: t.line}, Text: text, After: true, offset: t.offset + len(t.text)}
+	return Edit{Position: trace.Position{File: file, Line: t.Line}, Text: text, After: true, offset: t.Offset + len(t.Text)}
 }
 
 // linesOf keeps each line's ending.
@@ -53,16 +63,16 @@ const (
 func (p *planner) editsOf(loops []Loop, file string, use purpose) (edits []Edit) {
 	for _, loop := range loops {
 		own := before(loop.File, p.candidates[loop.id].header.keyword, loop.Pragma)
-		if toolchain.IsFortran(loop.File) {
-			own.Text = continued(loop.Pragma, loop.File)
-		} else if use == forProbing {
+		if use == forProbing && !toolchain.IsFortran(loop.File) {
 			own.Text = p.probe(&loop)
 		}
 		for _, e := range append([]Edit{own}, loop.Edits...) {
-			if use == forProbing {
+			if toolchain.IsFortran(e.File) {
+				e.Text = continued(e.Text, e.File)
+			} else if use == forProbing {
 				e.Text += e.probe
 			}
-			if e.File == file && !slices.Contains(edits, e) {
+			if e.update = (trace.Position{}); e.File == file && !slices.Contains(edits, e) {
 				edits = append(edits, e)
 			}
 		}

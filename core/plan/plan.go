@@ -17,6 +17,7 @@ import (
 	"github.com/headroom/headroom/core/analysis"
 	"github.com/headroom/headroom/core/census"
 	"github.com/headroom/headroom/core/depend"
+	"github.com/headroom/headroom/core/lex"
 	"github.com/headroom/headroom/core/sim"
 	"github.com/headroom/headroom/core/toolchain"
 	"github.com/headroom/headroom/core/trace"
@@ -87,6 +88,7 @@ type planner struct {
 	ticks      float64
 	candidates []*candidate
 	tokens     map[string]tokens
+	statements map[string]lex.Statements // of the Fortran files
 	// threadLocal names a file that has thread-local variables.
 	threadLocal string
 	// jumps says that a callee may leave a loop, and the program go on.
@@ -97,7 +99,7 @@ type planner struct {
 
 // Make plans from runs of one program, none of which has been played yet.
 func Make(ctx context.Context, subjects []*analysis.Subject, options Options) (*Plan, error) {
-	p := &planner{Options: options, program: subjects[0].Program, tokens: map[string]tokens{}}
+	p := &planner{Options: options, program: subjects[0].Program, tokens: map[string]tokens{}, statements: map[string]lex.Statements{}}
 	if p.program.Handwritten {
 		return nil, errors.New("a text trace has no source to put pragmas in; name the program's sources")
 	}
@@ -138,9 +140,10 @@ func (p *planner) tokensOf(file string) tokens { return p.tokens[file] }
 func (p *planner) readProgram() {
 	for _, source := range p.program.Sources {
 		if toolchain.IsFortran(source.File) {
-			p.tokens[source.File] = tokenizeFortran(source.File, source.Text)
+			p.statements[source.File] = lex.Fortran(source.File, source.Text)
+			p.tokens[source.File] = likeC(p.statements[source.File])
 		} else {
-			p.tokens[source.File] = tokenize(source.Text)
+			p.tokens[source.File] = lex.C(source.Text)
 		}
 		if p.tokens[source.File].matches(threadLocal) {
 			p.threadLocal = source.File
@@ -190,7 +193,7 @@ func (p *planner) examineAll(ctx context.Context) error {
 			c.obstacle = obstacle(EarlyExit, "an exception or a longjmp left it")
 		default:
 			if c.obstacle = p.writeClauses(c); c.wave != nil {
-				c.edits = c.waitEdits()
+				c.edits = p.waitEdits(c)
 			}
 		}
 	}
@@ -301,7 +304,7 @@ func (p *planner) whyNotChosen(c *candidate) *Obstacle {
 	if c.wave != nil {
 		return obstacle(Wavefront, "it could run with ordered(2) and ordered depend, but "+outweighed, "waits")
 	}
-	if i := slices.IndexFunc(c.edits, func(e Edit) bool { return e.Text == atomicPragma }); i >= 0 {
+	if i := slices.IndexFunc(c.edits, Edit.isAtomic); i >= 0 {
 		return obstacle(SharedUpdate, "it could run with omp atomic at %s, but "+outweighed, shortly(c.edits[i].Position),
 			fmt.Sprintf("updates (%.2g times its own time)", p.atomicShare(c)/p.share(c.id)))
 	}

@@ -13,6 +13,12 @@ import (
 	"github.com/headroom/headroom/core/tracer/tracertest"
 )
 
+func subjectOf(t *testing.T, recipe tracer.Recipe) *analysis.Subject {
+	subject := analysis.NewSubject(&tracer.Run{Executable: tracertest.Build(t, recipe)}, tracertest.Machine(t))
+	t.Cleanup(subject.Close)
+	return subject
+}
+
 func planOf(t *testing.T, name, source string, procs int) *Plan {
 	t.Helper()
 	recipe := tracer.Recipe{Name: name, Texts: map[string]string{name: source}}
@@ -20,9 +26,7 @@ func planOf(t *testing.T, name, source string, procs int) *Plan {
 	if err != nil {
 		t.Fatal(err)
 	}
-	subject := analysis.NewSubject(&tracer.Run{Executable: tracertest.Build(t, recipe)}, tracertest.Machine(t))
-	t.Cleanup(subject.Close)
-	plan, err := Make(t.Context(), []*analysis.Subject{subject}, Options{Procs: procs, ForkCost: 20, Build: compiled})
+	plan, err := Make(t.Context(), []*analysis.Subject{subjectOf(t, recipe)}, Options{Procs: procs, ForkCost: 20, Build: compiled})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -51,7 +55,7 @@ func TestSamples(t *testing.T) {
 		for _, loop := range plan.Parallel() {
 			got[loop.Line] = opening.ReplaceAllString(loop.Pragma, "")
 			for _, edit := range loop.Edits {
-				if _, pragma, _ := strings.Cut(edit.Text, "#pragma omp "); !strings.Contains(pragma, "(source)") {
+				if _, pragma, _ := strings.Cut(edit.Text, "omp "); !strings.Contains(pragma, "(source)") {
 					got[loop.Line] += " + " + strings.Fields(pragma)[0]
 				}
 			}
@@ -80,5 +84,37 @@ int main(void) {
 	share := plan.Loops[0].Share
 	if want := 1 / (1 - share + share/4); len(plan.Parallel()) != 1 || plan.Speedup > want || plan.Speedup < 0.99*want {
 		t.Errorf("%+v: the speedup should be just under %v", plan, want)
+	}
+}
+
+// Flang 19 has no ordered depend, so this plans as from a saved trace, with no compiler to ask.
+func TestFortranWavefront(t *testing.T) {
+	if tracertest.Tools(t).Flang == "" {
+		t.Skip("this LLVM has no flang")
+	}
+	const source = `      REAL A(40, 30)
+      A = 1
+      DO 20 J = 2, 30
+      DO 10 I = 2, 39
+      A(I, J) = A(I - 1, J) / 3
+     &  + A(I + 1, J - 1) / SHARE(J)
+   10 CONTINUE
+   20 CONTINUE
+      END
+      FUNCTION SHARE(K)
+      SHARE = K
+      END
+`
+	subject := subjectOf(t, tracer.Recipe{Name: "wave.f", Texts: map[string]string{"wave.f": source}})
+	plan, err := Make(t.Context(), []*analysis.Subject{subject}, Options{Procs: 4, ForkCost: 20})
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := strings.NewReplacer(
+		"      DO 20", "!$omp parallel do ordered(2) schedule(static, 1) private(i)\n      DO 20",
+		"      A(I, J)", "!$omp ordered depend(sink: j - 1, i) depend(sink: j - 1, i + 1)\n      A(I, J)",
+		"   10 C", "!$omp ordered depend(source)\n   10 C").Replace(source)
+	if got := plan.planner.patched(plan.Parallel(), forUser)["wave.f"]; got != want {
+		t.Errorf("the plan gives\n%s\nnot\n%s", got, want)
 	}
 }

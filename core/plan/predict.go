@@ -110,7 +110,7 @@ func (p *planner) atomicTicks(r *run, c *candidate) (ticks float64) {
 		return 0
 	}
 	for id, writes := range r.writes {
-		if site := &p.program.Sites[id]; site.Update != "" && slices.ContainsFunc(c.edits, func(e Edit) bool { return e.Position == site.Position && e.Text == atomicPragma }) {
+		if site := &p.program.Sites[id]; site.Update != "" && slices.ContainsFunc(c.edits, func(e Edit) bool { return e.update == site.Position }) {
 			ticks += float64(writes) * float64(p.ForkCost) / atomicsPerFork
 		}
 	}
@@ -130,56 +130,6 @@ func (p *planner) collapsedTicks(r *run, c *candidate, procs int) float64 {
 		return float64(outer.Ticks)
 	}
 	return float64(outer.Invocations) * float64((rows*columns+uint64(procs)-1)/uint64(procs)) * float64(dearest)
-}
-
-func (p *planner) firstInner(outer *candidate) *candidate {
-	if i := slices.IndexFunc(p.candidates, func(c *candidate) bool { return c.info.Parent == outer.id+1 }); i >= 0 {
-		return p.candidates[i]
-	}
-	return nil
-}
-
-// isRectangle holds for a loop that is the whole body of another, over a range that does not move.
-func (p *planner) isRectangle(outer, inner *candidate) bool {
-	if level := inner.info.Level; level == nil || level.Before || level.After || level.Conditional || level.VariesIn == outer.id+1 ||
-		slices.ContainsFunc(level.Slopes, func(slope int64) bool { return slope != 0 }) || outer.header.counter == "" || inner.header.counter == "" {
-		return false
-	}
-	body := outer.header.body
-	if body.at(0) == "{" {
-		body, _, _ = body[1:].cut("}")
-	}
-	if body.at(0) != "for" || body[0].line != inner.info.Line || body[len(body)-1].line > inner.info.LastLine || inner.header.limits.has(outer.header.counter) {
-		return false
-	}
-	// Only a simple bound is sure not to hide the outer counter in a macro.
-	least, most := p.tripRange(inner.id)
-	return least == most
-}
-
-// collapsible gives the inner loop of a nest that can be collapsed.
-func (p *planner) collapsible(outer *candidate) *candidate {
-	inner := p.firstInner(outer)
-	if inner == nil || inner.obstacle != nil || outer.wave != nil || inner.wave != nil || len(outer.shared)+len(inner.shared) > 0 || !p.isRectangle(outer, inner) {
-		return nil
-	}
-	for name, need := range outer.needs {
-		if need.Clause != trace.Private && need.Clause != trace.Reduction || name != inner.header.counter && inner.needs[name] != need {
-			return nil
-		}
-	}
-	return inner
-}
-
-func (p *planner) tripRange(loop uint32) (least, most uint64) {
-	for _, r := range p.runs {
-		if low, high, ran := r.profile.Census.Loops[loop].Trips.Range(); ran && low != high {
-			return low, high
-		} else if ran {
-			least, most = low, high
-		}
-	}
-	return least, most
 }
 
 func (p *planner) bestSchedule(loop uint32) schedule {

@@ -60,6 +60,9 @@ func (p *planner) probe(l *Loop) string {
 
 func (c *candidate) rejectedFor(message string) *Obstacle {
 	switch {
+	case c.wave != nil && strings.Contains(message, "OMPD_ordered"):
+		return &Obstacle{Wavefront, "it could run with " + waveClauses + " and ordered depend, which this flang does not implement",
+			"For a compiler that does, such as gfortran, save the run with headroom trace and plan from that: its directives are not put to flang."}
 	case strings.Contains(message, "negative"):
 		return obstacle(ReusedBuffer, "%s %s", strings.Join(slices.Sorted(maps.Keys(c.memory)), " with "), tooLarge)
 	case strings.Contains(message, "pointer to function"):

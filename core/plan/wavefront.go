@@ -17,6 +17,8 @@ import (
 // maxLead is how far ahead the row above may have to be.
 const maxLead = 2
 
+const waveClauses = "ordered(2) schedule(static, 1)"
+
 // passesSignal matches what could skip an iteration's signal, for which the row below would then wait for ever.
 var passesSignal = regexp.MustCompile(`^(?:goto$|continue$|#)`)
 
@@ -30,7 +32,7 @@ type wave struct {
 
 // asWavefront gives a candidate that stands or falls with its lead, or nil.
 func (p *planner) asWavefront(blocked *candidate) *candidate {
-	if blocked.obstacle == nil || !slices.Contains([]Pattern{Wavefront, Recurrence, OldValues, Scan}, blocked.obstacle.Pattern) || toolchain.IsFortran(blocked.info.File) {
+	if blocked.obstacle == nil || !slices.Contains([]Pattern{Wavefront, Recurrence, OldValues, Scan}, blocked.obstacle.Pattern) {
 		return nil
 	}
 	c, inner := p.newCandidate(blocked.id), p.firstInner(blocked)
@@ -46,7 +48,7 @@ func (p *planner) asWavefront(blocked *candidate) *candidate {
 	inner = c.wave.inner
 	if p.checkCalls(c) != nil || p.checkForm(c) != nil || p.checkScalars(c) != nil || p.checkForm(inner) != nil || !p.isRectangle(c, inner) ||
 		c.header.step != 1 || inner.header.step != 1 || inner.header.relation[0] != '<' || p.stepsPointer(c) || p.stepsPointer(inner) ||
-		slices.ContainsFunc(inner.header.limits, func(t token) bool { return c.isNeeded(t.text) }) {
+		slices.ContainsFunc(inner.header.limits, func(t token) bool { return c.isNeeded(t.Text) }) {
 		return nil
 	}
 	for _, r := range p.runs {
@@ -54,18 +56,21 @@ func (p *planner) asWavefront(blocked *candidate) *candidate {
 			return nil
 		}
 	}
-	body := inner.header.body
-	length := body.statement()
-	if _, columns := p.tripRange(inner.id); length == 0 || columns <= 2*maxLead || body[:length].matches(passesSignal) {
+	if _, columns := p.tripRange(inner.id); columns <= 2*maxLead || p.waitEdits(c) == nil {
 		return nil
 	}
-	inner.header.body = body[:length]
 	return c
 }
 
-// waitEdits begins each iteration with its waits, and ends it with its signal.
-func (c *candidate) waitEdits() []Edit {
-	h, file := &c.wave.inner.header, c.info.File
+// waitEdits begins each iteration with its waits, and ends it with its signal. It gives nil where it cannot.
+func (p *planner) waitEdits(c *candidate) []Edit {
+	h, file := c.wave.inner.header, c.info.File
+	if toolchain.IsFortran(file) {
+		return p.doWaitEdits(c)
+	}
+	if h.body = h.body[:h.body.statement()]; len(h.body) == 0 || h.body.matches(passesSignal) {
+		return nil
+	}
 	waits := fmt.Sprintf("#pragma omp ordered depend(sink: %s - 1, %s)", c.header.counter, h.counter)
 	for ahead := uint32(1); ahead <= c.wave.lead; ahead++ { // with clang, a wait for the column just past the last never ends
 		column := fmt.Sprintf("%s + %d", h.counter, ahead)
@@ -73,7 +78,7 @@ func (c *candidate) waitEdits() []Edit {
 	}
 	const signal = "#pragma omp ordered depend(source)"
 	first, last := h.body[0], h.body[len(h.body)-1]
-	if first.text == "{" && len(h.body) > 2 {
+	if first.Text == "{" && len(h.body) > 2 {
 		return []Edit{before(file, h.body[1], waits), after(file, h.body[len(h.body)-2], signal)}
 	}
 	return []Edit{before(file, first, "{\n"+waits), after(file, last, signal+"\n}")}
@@ -93,70 +98,4 @@ func (p *planner) waveTicks(r *run, c *candidate, procs int) float64 {
 	}
 	step := float64(outer.Ticks)/float64(inner.Iterations) + float64(p.ForkCost)/waitsPerFork*lag
 	return float64(outer.Invocations) * (steps*step + float64(p.ForkCost))
-}
-
-// A leadFinder follows one nest through one run. Columns are numbered through all its invocations.
-type leadFinder struct {
-	*wave
-	outer uint32
-	open  bool
-	// base is the first column of this invocation, and widest the greatest so far.
-	base, column, widest uint32
-	pages                map[uint64]*leadPage
-}
-
-// A leadPage has, for each pair of bytes, the rightmost column that wrote it and that touched it.
-type leadPage [leadPageBytes / 2]struct{ written, touched uint32 }
-
-const leadPageBytes = 4096
-
-func (f *leadFinder) begin(loop uint32) {
-	switch {
-	case loop == f.outer && (f.open || f.widest > 1<<31):
-		f.lead = maxLead + 1
-	case loop == f.outer:
-		f.open, f.base = true, f.widest+1
-		f.column = f.base
-	case loop == f.inner.id:
-		f.column = f.base
-	}
-}
-
-func (f *leadFinder) iterate(loop uint32) {
-	if loop == f.inner.id {
-		f.column++
-		f.widest = max(f.widest, f.column)
-	}
-}
-
-// access may take an earlier access of the same row, which is never to the right.
-func (f *leadFinder) access(kind trace.Kind, address, end uint64) {
-	if !f.open || f.lead > maxLead {
-		return
-	}
-	var page *leadPage
-	for at := address &^ 1; at < end; at += 2 {
-		if page == nil || at%leadPageBytes == 0 {
-			if page = f.pages[at/leadPageBytes]; page == nil {
-				page = new(leadPage)
-				f.pages[at/leadPageBytes] = page
-			}
-		}
-		cell, earlier := &page[at%leadPageBytes/2], uint32(0)
-		switch kind {
-		case trace.Read:
-			earlier, cell.touched = cell.written, max(cell.touched, f.column)
-		case trace.Write:
-			earlier, cell.written, cell.touched = cell.touched, f.column, f.column
-		case trace.Release:
-			earlier, cell.written, cell.touched = cell.touched, 0, 0
-		default:
-			if at >= address && at+2 <= end {
-				cell.written, cell.touched = 0, 0
-			}
-		}
-		if earlier > f.column {
-			f.lead = max(f.lead, earlier-f.column)
-		}
-	}
 }

@@ -1,7 +1,17 @@
 ! The marks are what plan must answer.
 module state
-  integer :: k
+  integer :: k, bins(4) = 0, peak = 0
 contains
+  subroutine note(v)
+    integer :: v
+    bins(mod(v, 4) + 1) = bins(mod(v, 4) + 1) &
+      + v / 3
+    peak = max(peak, v)
+  end subroutine
+  subroutine note_some(v)
+    integer :: v
+    if (v > 2) peak = peak + v / 3
+  end subroutine
   integer function current()
     current = k / 3
   end function
@@ -20,7 +30,8 @@ end function
 
 program loops
   use state
-  integer :: a(400), work(4), i, j, t, most, total, third, a_long_name_for_a_sum, skipped
+  integer :: a(400), work(4), i, j, t, most, total, third, a_long_name_for_a_sum, skipped, bits, wide(400, 2)
+  logical :: fine
   do i = 1, 400 !//> schedule(static) private(t)
     t = mod(i * 7, 31)
     a(i) = t * t
@@ -51,6 +62,28 @@ program loops
   do i = 1, 400 !//> no: unsupported
     if (a(i) / 3 < 0) skipped = i
   end do
+  do i = 1, 400 !//> schedule(static) + atomic + atomic
+    call note(a(i))
+  end do
+  do i = 1, 400 !//> no: update out of reach
+    call note_some(a(i))
+  end do
+  bits = 0; fine = .true.
+  do i = 1, 400 !//> schedule(static) reduction(.and.:fine) reduction(ior:bits)
+    bits = ior(bits, a(i) / 3)
+    fine = fine .and. iand(a(i), 7) < 9
+  end do
+  do j = 1, 2 !//> collapse(2) schedule(static)
+    do i = 1, 400
+      wide(i, j) = a(i) / j
+    end do
+  end do
+  do j = 1, 2
+    do i = j, 399 + j - 1 !//> schedule(static)
+      wide(i, j) = wide(i, j) / 3
+    end do
+  end do
+  print *, bins, peak, bits, fine, sum(wide)
   a = a / 3 !//> no: form
   total = 0
   call sums(a, 400, total)
