@@ -4,6 +4,7 @@ package cluster
 // addresses, and those of registers, which see the schedule.
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/headroom/headroom/core/machine"
@@ -12,8 +13,10 @@ import (
 )
 
 const (
-	// stackReach is how far from the first frame an address counts as the stack's.
-	stackReach = 1 << 30
+	// stackReach is how far beyond the frames an address counts as the stack's. Linux maps memory no nearer than 128 MiB to its top.
+	stackReach = 64 << 20
+	// firstFrame is where the banks see the first frame, wherever it was.
+	firstFrame = 1 << 30
 	// storeBuffer is how many stores a bank keeps until it is idle. In a pipeline a store comes
 	// many cycles after the loads that the trace has beside it, so it must not be made to meet them.
 	storeBuffer = 4
@@ -31,15 +34,25 @@ type banks struct {
 	// count is the number in one cluster, which is now split into parts.
 	count, parts int
 	busy, slack  sim.Tick
-	wordBytes    uint64
+	wordBytes    divisor
 	byCluster    [][]bank
 	current      []bank
-	// frame is the first call's, near which the stack lies.
-	frame uint64
+	// The stack lies around the first call's frame and the deepest.
+	frame, deepest uint64
+}
+
+// A divisor saves dividing, at every access, where it is a power of two.
+type divisor uint64
+
+func (d divisor) divide(n uint64) (quotient, remainder uint64) {
+	if d&(d-1) == 0 {
+		return n >> (bits.TrailingZeros64(uint64(d)) & 63), n & uint64(d-1)
+	}
+	return n / uint64(d), n % uint64(d)
 }
 
 func newBanks(c machine.Clusters, wordBytes uint64) banks {
-	return banks{count: c.MemoryBanks, busy: sim.Tick(c.BankBusy), slack: sim.Tick(c.Slack), wordBytes: wordBytes, byCluster: make([][]bank, c.Count)}
+	return banks{count: c.MemoryBanks, busy: sim.Tick(c.BankBusy), slack: sim.Tick(c.Slack), wordBytes: divisor(wordBytes), byCluster: make([][]bank, c.Count)}
 }
 
 // use turns to the banks of one part of a cluster. Parts share banks only if there are too few to go round.
@@ -53,13 +66,22 @@ func (b *banks) use(cluster, part, parts int) {
 	b.current = b.byCluster[cluster][part*b.count/parts:][:max(b.count/parts, 1)]
 }
 
+func (b *banks) noteFrame(frame uint64) {
+	if b.frame == 0 {
+		b.frame, b.deepest = frame, frame
+	} else if frame+stackReach > b.deepest { // else it is on a stack of the program's own making
+		b.deepest = min(b.deepest, frame)
+	}
+}
+
 // access gives the time for which a load or a store freezes its cluster.
 func (b *banks) access(address uint64, stores bool, now sim.Tick) sim.Tick {
-	if fromFrame := address - b.frame + stackReach; fromFrame < 2*stackReach { // the stack moves with the size of the environment
-		address = fromFrame
+	if b.frame != 0 && b.deepest < address+stackReach && address < b.frame+stackReach { // the stack moves with the size of the environment
+		address += firstFrame - b.frame
 	}
-	word := address / b.wordBytes
-	own := &b.current[word%uint64(len(b.current))]
+	word, _ := b.wordBytes.divide(address)
+	_, index := divisor(len(b.current)).divide(word)
+	own := &b.current[index]
 	switch {
 	case own.free > now+b.busy+b.slack: // no queue is so long, so that was a task which the trace had first
 		*own = bank{free: now}

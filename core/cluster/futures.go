@@ -135,7 +135,13 @@ func (r *run) isThread() bool { return r.threads != nil && r.spread.depth == 0 }
 
 // occupy spends time on the current cluster, and moves on if an earlier thread has that.
 func (r *run) occupy(ticks sim.Tick) {
-	for r.now += ticks; r.isThread() && r.now > r.threads.held.until; {
+	if r.now += ticks; r.threads != nil {
+		r.giveWay()
+	}
+}
+
+func (r *run) giveWay() {
+	for r.isThread() && r.now > r.threads.held.until {
 		left := r.now - r.threads.held.until
 		r.now = r.threads.held.until
 		r.release()
@@ -145,9 +151,12 @@ func (r *run) occupy(ticks sim.Tick) {
 }
 
 func (r *run) stallUntil(ready sim.Tick) {
-	if ready <= r.now {
-		return
+	if ready > r.now {
+		r.stall(ready)
 	}
+}
+
+func (r *run) stall(ready sim.Tick) {
 	if !r.isThread() || ready-r.now < shortestGap && ready <= r.threads.held.until {
 		r.now = ready
 		return

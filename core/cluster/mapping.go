@@ -25,8 +25,10 @@ type surveyed struct {
 	futures []call
 	// chained says, by loop, that it is an innermost one whose iterations wait for each other.
 	innermost, chained []bool
-	pieces             int
-	trips              map[string]sim.TripLog
+	// inMemory says, by site, that it is no register's.
+	inMemory []bool
+	pieces   int
+	trips    map[string]sim.TripLog
 }
 
 // A mapping is one way to use one shape: with scheduled code, or without.
@@ -100,6 +102,9 @@ func survey(ctx context.Context, subject *analysis.Subject, q analysis.Question,
 			s.innermost[loop.Parent-1] = false
 		}
 	}
+	for _, site := range p.Sites {
+		s.inMemory = append(s.inMemory, !site.Register)
+	}
 	plain, err := s.newRun(ctx, &plan{mapping: &mapping{}})
 	if err != nil {
 		return nil, err
@@ -141,13 +146,13 @@ func (s *surveyed) mapAll(ctx context.Context, mappings []*mapping) error {
 		choice.Levels = [][]bool{s.scenario.Only}
 	}
 	var plans []*plan
-	trials := make([][]*plan, len(mappings))
+	trials := make([][][]*plan, len(mappings))
 	for i, m := range mappings {
 		if m.alone = s.plain; m.costs != nil {
 			plans = append(plans, &plan{mapping: m})
 		}
 		trials[i] = s.trialsOf(m, choice)
-		plans = append(plans, trials[i]...)
+		plans = append(plans, slices.Concat(trials[i]...)...)
 	}
 	outcomes, err := s.play(ctx, plans)
 	if err != nil {
@@ -182,21 +187,25 @@ func (s *surveyed) isPlain(m *mapping) bool {
 	return m.costs == nil && s.Machine.Network.IsFree() && s.question.Strategy == sim.Doacross
 }
 
-// trialsOf has, for each level in turn, a plan for each split.
-func (s *surveyed) trialsOf(m *mapping, choice *analysis.Choice) (trials []*plan) {
+// trialsOf has, for each level, a plan for each split. Under recursion most levels have no loop, and need none.
+func (s *surveyed) trialsOf(m *mapping, choice *analysis.Choice) [][]*plan {
 	splits := m.splits()
 	if s.question.Strategy&sim.Doacross == 0 || s.isPlain(m) || len(splits) == 1 && (s.scenario.Only != nil || m.clusters.Count*splits[0] == 1) {
 		return nil
 	}
-	for _, level := range choice.Levels {
+	trials := make([][]*plan, len(choice.Levels))
+	for i, level := range choice.Levels {
+		if !slices.Contains(level, true) {
+			continue
+		}
 		for _, parts := range splits {
-			trials = append(trials, &plan{mapping: m, parts: splitInto(parts, level)})
+			trials[i] = append(trials[i], &plan{mapping: m, parts: splitInto(parts, level)})
 		}
 	}
 	return trials
 }
 
-func (s *surveyed) choose(ctx context.Context, m *mapping, choice *analysis.Choice, trials []*plan, outcomes map[*plan]*outcome) ([]int, error) {
+func (s *surveyed) choose(ctx context.Context, m *mapping, choice *analysis.Choice, trials [][]*plan, outcomes map[*plan]*outcome) ([]int, error) {
 	only, splits := s.scenario.Only, m.splits()
 	if only == nil && s.isPlain(m) {
 		q := s.question
@@ -213,7 +222,7 @@ func (s *surveyed) choose(ctx context.Context, m *mapping, choice *analysis.Choi
 	parts := make([]int, len(s.Program.Loops))
 	saved := func(loop uint32, level int) float64 {
 		least := ^sim.Tick(0)
-		for i, trial := range trials[level*len(splits):][:len(splits)] {
+		for i, trial := range trials[level] {
 			if time := outcomes[trial].loops[loop].time; time < least {
 				least, parts[loop] = time, splits[i]
 			}

@@ -55,13 +55,13 @@ type run struct {
 	nest trace.Nest
 	// clock is nil if everything stays in one cluster, where nothing waits.
 	clock *sim.Clock
-	bare  trace.Instruction
 
 	now     sim.Tick
 	cluster int
 	// open has the regions around the current one, which is last. Rates are those in force.
-	open  []int
-	rates []rate
+	open    []int
+	current int
+	rates   []rate
 
 	network network
 	banks   banks
@@ -77,7 +77,8 @@ func (s *surveyed) newRun(ctx context.Context, p *plan) (*run, error) {
 	for id := range r.regions {
 		r.regions[id].function = noFunction
 	}
-	r.open, r.code, r.nest = []int{len(r.regions) - 1}, trace.NewCode(s.Program, s.Machine, r.adapt), trace.NewNest(s.Program, r)
+	r.openRegion(len(r.regions) - 1)
+	r.code, r.nest = trace.NewCode(s.Program, s.Machine, r.adapt), trace.NewNest(s.Program, r)
 	if p.costs != nil {
 		r.banks = newBanks(p.clusters, s.Machine.WordBytes)
 	}
@@ -166,21 +167,20 @@ func (r *run) step(in *trace.Instruction, payload uint64) error {
 	case trace.Bulk:
 		r.callLibrary(r.Machine.Bulk(machine.Class(in.A), r.nest.SizeOf(in)))
 		return nil
-	case trace.Read, trace.Use:
-		if r.canWait() && !r.network.IsFree() {
-			r.receive(in, payload)
-		}
 	case trace.Loop, trace.Iter, trace.End, trace.Call, trace.Return, trace.Unwind, trace.Size, trace.Static:
 		return r.follow(in, payload)
 	}
 	if r.canWait() {
+		if (in.Kind == trace.Read || in.Kind == trace.Use) && r.network.slowest > 0 {
+			r.receive(in, payload)
+		}
 		ready, err := r.drive(in, payload)
 		if err != nil {
 			return err
 		}
 		r.stallUntil(ready)
 	}
-	if r.banks.count > 0 && (in.Kind == trace.Read || in.Kind == trace.Write) && in.B != 0 && !r.Program.Sites[in.A].Register {
+	if r.banks.count > 0 && (in.Kind == trace.Read || in.Kind == trace.Write) && in.B != 0 && r.inMemory[in.A] {
 		r.access(payload, in.Kind == trace.Write)
 	}
 	return nil
@@ -192,16 +192,15 @@ func (r *run) canWait() bool {
 	return r.spread.depth > 0 || r.threads != nil || r.network.copies != nil
 }
 
+// drive starts the clock early by the instruction's ticks, which it adds, and which the run has priced already.
 func (r *run) drive(in *trace.Instruction, payload uint64) (sim.Tick, error) {
-	r.bare = *in
-	r.bare.Ticks = 0
-	return r.clock.Drive(&r.bare, payload, r.now, sim.Mark(r.cluster))
+	return r.clock.Drive(in, payload, r.now-in.Ticks, sim.Mark(r.cluster))
 }
 
 // follow lets the clock see a change of structure first, for its trip count. Where the clock would then go does not matter.
 func (r *run) follow(in *trace.Instruction, payload uint64) error {
-	if in.Kind == trace.Call && r.banks.frame == 0 {
-		r.banks.frame = payload
+	if in.Kind == trace.Call {
+		r.banks.noteFrame(payload)
 	}
 	if r.clock != nil {
 		if _, err := r.drive(in, payload); err != nil {
@@ -211,11 +210,16 @@ func (r *run) follow(in *trace.Instruction, payload uint64) error {
 	return r.nest.Follow(in, payload)
 }
 
-func (r *run) current() int { return r.open[len(r.open)-1] }
+func (r *run) openRegion(id int) { r.open, r.current = append(r.open, id), id }
+
+func (r *run) closeRegion() {
+	r.open = r.open[:len(r.open)-1]
+	r.current = r.open[len(r.open)-1]
+}
 
 // compute charges the trace's ticks at the rate of their region's schedule.
 func (r *run) compute(ticks sim.Tick) {
-	id := r.current()
+	id := r.current
 	own := &r.regions[id]
 	if r.rates != nil && (!r.spread.cold || id != r.spread.loop) {
 		high, low := bits.Mul64(ticks, uint64(r.rates[id]))
@@ -227,13 +231,13 @@ func (r *run) compute(ticks sim.Tick) {
 }
 
 func (r *run) callLibrary(ticks sim.Tick) {
-	r.regions[r.current()].library += ticks
+	r.regions[r.current].library += ticks
 	r.occupy(ticks)
 }
 
 func (r *run) access(address uint64, stores bool) {
 	if frozen := r.banks.access(address, stores, r.now); frozen > 0 {
-		r.regions[r.current()].frozen += frozen
+		r.regions[r.current].frozen += frozen
 		r.Frozen += frozen
 		r.occupy(frozen)
 	}
@@ -251,8 +255,8 @@ func (r *run) moveTo(cluster, part, parts int) {
 
 // BeginLoop implements trace.Follower.
 func (r *run) BeginLoop(loop uint32) {
-	r.regions[loop].function = r.regions[r.current()].function
-	r.open = append(r.open, int(loop))
+	r.regions[loop].function = r.regions[r.current].function
+	r.openRegion(int(loop))
 	own := &r.loops[loop]
 	if own.open++; own.open == 1 {
 		own.began = r.now
@@ -264,7 +268,7 @@ func (r *run) BeginLoop(loop uint32) {
 
 // Iterate implements trace.Follower.
 func (r *run) Iterate() {
-	if r.regions[r.current()].entries++; r.spread.depth == len(r.open) {
+	if r.regions[r.current].entries++; r.spread.depth == len(r.open) {
 		r.nextTask()
 	}
 }
@@ -274,17 +278,17 @@ func (r *run) EndLoop(failedTest bool) {
 	if r.spread.depth == len(r.open) {
 		r.endSpread(failedTest)
 	}
-	own := &r.loops[r.current()]
+	own := &r.loops[r.current]
 	if own.open--; own.open == 0 {
 		own.time += r.now - own.began
 	}
-	r.open = r.open[:len(r.open)-1]
+	r.closeRegion()
 }
 
 // Enter implements trace.Follower.
 func (r *run) Enter(function uint32) {
 	id := len(r.loops) + int(function)
-	r.open = append(r.open, id)
+	r.openRegion(id)
 	r.regions[id].function = int(function)
 	r.regions[id].entries++
 	if r.log != nil {
@@ -301,7 +305,7 @@ func (r *run) Leave() {
 	} else if r.threads != nil {
 		r.rejoin()
 	}
-	r.open = r.open[:len(r.open)-1]
+	r.closeRegion()
 }
 
 // Finish implements trace.Sink.

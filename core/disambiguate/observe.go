@@ -3,11 +3,8 @@ package disambiguate
 // This file traces a program, and tells how often its references really met.
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"math/bits"
-	"slices"
 
 	"github.com/headroom/headroom/core/instrument"
 	"github.com/headroom/headroom/core/ir"
@@ -24,74 +21,6 @@ type Observation struct {
 
 	watched map[*ir.Value]*watched
 	sites   map[*ir.Value]uint32
-}
-
-// Meetings counts the runs of one reference that met an earlier instance of another.
-type Meetings struct {
-	// Count is how many did at all, and Together how many within one iteration of every loop around both.
-	Count, Together uint64
-	// Carried has those loops, the outermost first.
-	Carried []Carried
-
-	// closest counts the runs by their least distance in the innermost loop.
-	closest []uint64
-	// The rest is about the current access.
-	nearest          []int64
-	listed, together bool
-}
-
-// Carried counts the runs that met an instance from an earlier iteration of a loop. The range is that of each run's nearest.
-type Carried struct {
-	Count uint64
-	Range
-	// Inside counts the runs that met one from the same iteration, and Either those that did one or the other.
-	Inside, Either uint64
-}
-
-// bucket keeps small distances apart, and larger ones by their power of two.
-func bucket(distance int64) int {
-	const exact = 64
-	if distance <= exact {
-		return int(distance)
-	}
-	return exact + bits.Len64(uint64(distance-1)/exact)
-}
-
-func (m *Meetings) note(depth int, distance int64) {
-	if m.nearest[depth] == 0 || distance < m.nearest[depth] {
-		m.nearest[depth] = distance
-	}
-}
-
-// count ends one run of the second reference.
-func (m *Meetings) count() {
-	closest := -1
-	if n := len(m.nearest); m.together {
-		m.Together, closest = m.Together+1, 0
-	} else if n > 0 && m.nearest[n-1] != 0 {
-		closest = bucket(m.nearest[n-1])
-	}
-	if closest >= len(m.closest) {
-		m.closest = append(m.closest, make([]uint64, closest+1-len(m.closest))...)
-	}
-	if closest >= 0 {
-		m.closest[closest]++
-	}
-	deeper := m.together
-	for i, distance := range slices.Backward(m.nearest) {
-		c := &m.Carried[i]
-		if deeper {
-			c.Inside++
-		}
-		if distance != 0 {
-			c.Count, c.Least, c.Most = c.Count+1, min(cmp.Or(c.Least, distance), distance), max(c.Most, distance)
-			deeper, m.nearest[i] = true, 0
-		}
-		if deeper {
-			c.Either++
-		}
-	}
-	m.Count, m.listed, m.together = m.Count+1, false, false
 }
 
 // Observe builds a program for tracing, runs it once with the run's input, and watches these functions, or all if none is given.
@@ -170,11 +99,7 @@ func (o *Observation) Rate(a, b *ir.Value, within int) float64 {
 	if m == nil {
 		return 0
 	}
-	var count uint64
-	for _, runs := range m.closest[:min(bucket(int64(max(within, 0)))+1, len(m.closest))] {
-		count += runs
-	}
-	return float64(count) / float64(o.Runs(b))
+	return float64(m.within(within)) / float64(o.Runs(b))
 }
 
 // Refutation describes a pair that met in a run though the rules of the language keep its objects apart, or gives "".

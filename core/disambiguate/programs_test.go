@@ -67,7 +67,10 @@ func (c claim) isProved(an *Analysis) bool {
 
 func (c claim) isRefuted(seen *Observation) bool {
 	m := seen.Met(c.a, c.b)
-	return m != nil && (c.depth == 0 && m.Together > 0 || c.depth > 0 && m.Carried[c.depth-1].Count > 0 && m.Carried[c.depth-1].Least < c.least)
+	if c.depth == 0 {
+		return m != nil && m.together > 0
+	}
+	return m.In(c.depth).Count > 0 && m.In(c.depth).Least < c.least
 }
 
 // allClaims lists every "never" that could be said of a pair.

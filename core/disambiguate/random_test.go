@@ -93,8 +93,8 @@ func loopAt(v *ir.Value, depth int) *ir.Loop {
 	return loop
 }
 
-// carrier gives the depth of the loop in which two instances part, or 0, and their distance there.
-func carrier(a, b instance) (depth int, distance int64) {
+// parting gives the depth of the loop in which two instances part, or 0, and their distance there.
+func parting(a, b instance) (depth int, distance int64) {
 	for i := 0; i < min(len(a.loops), len(b.loops)) && a.loops[i].began == b.loops[i].began; i++ {
 		if distance := b.loops[i].iteration - a.loops[i].iteration; distance != 0 {
 			return i + 1, distance
@@ -152,7 +152,7 @@ func (e *examiner) tally(b instance, earlier []instance) {
 			if nearest[a.access] == nil {
 				nearest[a.access] = map[int]int64{}
 			}
-			depth, distance := carrier(a, b)
+			depth, distance := parting(a, b)
 			if before, seen := nearest[a.access][depth]; !seen || distance < before {
 				nearest[a.access][depth] = distance
 			}
@@ -174,6 +174,17 @@ func (e *examiner) tally(b instance, earlier []instance) {
 			c.Most = max(c.Most, distance)
 			e.counts[key][depth] = c
 		}
+		_, inside := depths[0]
+		for loop := commonLoop(a.Block.Loop, b.access.Block.Loop); loop != nil; loop = loop.Parent {
+			c := e.counts[key][loop.Depth]
+			if inside {
+				c.Inside++
+			}
+			if inside = inside || depths[loop.Depth] != 0; inside {
+				c.Either++
+			}
+			e.counts[key][loop.Depth] = c
+		}
 	}
 }
 
@@ -191,7 +202,7 @@ func (e *examiner) pair(an *Analysis, a, b instance) {
 	}
 	an.Effort = baseEffort
 	hold("Anywhere", an.Anywhere(a.access, b.access))
-	depth, distance := carrier(a, b)
+	depth, distance := parting(a, b)
 	if depth == 0 {
 		if hold("together", an.ask(a.access, b.access, relation{when: together}).overlap); !slices.Contains(an.restless, true) {
 			hold("Within", an.Within(a.access, b.access))
@@ -228,11 +239,6 @@ func (e *examiner) pair(an *Analysis, a, b instance) {
 
 func (e *examiner) compare(seen *Observation) {
 	for b, s := range seen.watched {
-		for _, m := range s.after {
-			if m.Count == 0 || m.Count > seen.Runs(b) {
-				e.Errorf("%d meetings in %d runs", m.Count, seen.Runs(b))
-			}
-		}
 		pairs := 0
 		for a := range seen.watched {
 			want, m := e.counts[[2]*ir.Value{a, b}], (*Meetings)(nil)
@@ -241,9 +247,9 @@ func (e *examiner) compare(seen *Observation) {
 			} else if pairs, m = pairs+1, seen.Met(a, b); m == nil {
 				e.Fatalf("the observation misses lines %d and %d", a.Location().Line, b.Location().Line)
 			}
-			same := m.Together == want[0].Count && seen.Rate(a, b, 1) == float64(want[-1].Count)/float64(seen.Runs(b))
-			for i, c := range m.Carried {
-				same = same && c.Count == want[i+1].Count && c.Range == want[i+1].Range
+			same := m.together == want[0].Count && seen.Rate(a, b, 1) == float64(want[-1].Count)/float64(seen.Runs(b))
+			for i := range m.loops {
+				same = same && m.In(i+1) == want[i+1]
 			}
 			if !same {
 				e.Fatalf("lines %d and %d: observed %+v, and by brute force %+v", a.Location().Line, b.Location().Line, m, want)

@@ -275,12 +275,9 @@ func (s Surveyor) compare(j *judgement, loop *ir.Loop) {
 	if s.runs(j.a) == 0 || s.runs(j.b) == 0 {
 		return
 	}
-	var forward, backward Carried
-	if m := s.Observed.Met(j.a, j.b); m != nil {
-		forward = m.Carried[loop.Depth-1]
-	}
-	if m := s.Observed.Met(j.b, j.a); m != nil && j.a != j.b {
-		backward = m.Carried[loop.Depth-1]
+	forward, backward := s.Observed.Met(j.a, j.b).In(loop.Depth), Carried{}
+	if j.a != j.b {
+		backward = s.Observed.Met(j.b, j.a).In(loop.Depth)
 	}
 	j.seen = &Seen{Meetings: forward.Either + backward.Either, Distances: []Range{}}
 	inside := forward.Inside+backward.Inside > 0

@@ -2,7 +2,7 @@ package disambiguate
 
 // This file is the sink that sees which loads and stores meet in a run.
 //
-// Each word of memory has a list of marks, one for each reference that touched
+// Each word of memory has two lists of marks, one mark for each load and each store that touched
 // it in a call that is still running. A mark holds the reference's latest
 // instance there and, for each loop around it, its latest in an earlier
 // iteration. So an access finds, for every other reference and at every level of
@@ -17,13 +17,12 @@ import (
 
 const (
 	wordBytes = 8
-	pageWords = 512
+	pageBytes = 4096
 	// memoryLimit is roughly the most bytes that marks take. Past it they are forgotten, and the observation says so.
 	memoryLimit = 512 << 20
 )
 
 type mark struct {
-	head *int32
 	time uint64
 	// next is the mark below, or 0, and levels is where its loops begin among the watcher's.
 	next, site, levels int32
@@ -41,7 +40,10 @@ type openLoop struct {
 // An activation holds where a call's own marks and levels begin.
 type activation struct{ marks, levels int }
 
-type page [pageWords]int32
+// lists has the first mark of a word's loads and of its stores, or 0.
+type lists struct{ loads, stores int32 }
+
+type page [pageBytes / wordBytes]lists
 
 type watcher struct {
 	*Observation
@@ -49,16 +51,20 @@ type watcher struct {
 	nest  trace.Nest
 	sites []*watched // by the trace's site
 
-	time   uint64
-	loops  []openLoop
-	calls  []activation
-	marks  []mark
+	time  uint64
+	loops []openLoop
+	calls []activation
+	marks []mark
+	// heads has, for each mark, where its list begins.
+	heads  []*int32
 	levels []level
 	pages  map[uint64]*page
 	recent [64]struct {
 		number uint64
 		page   *page
 	}
+	// full says that the history has passed its limit, in bytes.
+	full  bool
 	limit int
 	// met lists the pairs that the current access belongs to.
 	met []*Meetings
@@ -72,12 +78,17 @@ type watched struct {
 	runs   uint64
 	// after holds its meetings with each reference that ran before it, by site.
 	after map[int32]*Meetings
+	// recent saves looking there.
+	recent [16]struct {
+		site int32
+		pair *Meetings
+	}
 }
 
 func newWatcher(p *trace.Program, links *instrument.Links, wanted func(*ir.Function) bool) *watcher {
 	w := &watcher{
 		Observation: &Observation{watched: map[*ir.Value]*watched{}, sites: links.Sites}, sites: make([]*watched, len(p.Sites)),
-		calls: []activation{{marks: 1}}, marks: make([]mark, 1), pages: map[uint64]*page{}, limit: memoryLimit,
+		calls: []activation{{marks: 1}}, marks: make([]mark, 1), heads: make([]*int32, 1), pages: map[uint64]*page{}, limit: memoryLimit,
 	}
 	for access, site := range links.Sites {
 		if wanted(access.Block.Function) {
@@ -107,10 +118,7 @@ func (w *watcher) Finish() error                      { return nil }
 func (w *watcher) step(in *trace.Instruction, payload uint64) error {
 	switch in.Kind {
 	case trace.Read, trace.Write:
-		if w.sites[in.A].depth > len(w.loops) {
-			return trace.ErrCorrupt
-		}
-		w.access(int32(in.A), payload, uint64(in.B))
+		return w.access(int32(in.A), payload, uint64(in.B))
 	case trace.Free, trace.Release:
 		w.free(payload, w.nest.SizeOf(in))
 	default:
@@ -131,13 +139,14 @@ func (w *watcher) Enter(uint32) { w.calls = append(w.calls, activation{len(w.mar
 func (w *watcher) Leave() {
 	call := w.calls[len(w.calls)-1]
 	for i := len(w.marks) - 1; i >= call.marks; i-- {
-		if m := &w.marks[i]; *m.head == int32(i) {
-			*m.head = m.next
+		if head := w.heads[i]; *head == int32(i) {
+			*head = w.marks[i].next
 		}
 	}
-	w.calls, w.marks, w.levels = w.calls[:len(w.calls)-1], w.marks[:call.marks], w.levels[:call.levels]
+	w.calls, w.marks, w.heads, w.levels = w.calls[:len(w.calls)-1], w.marks[:call.marks], w.heads[:call.marks], w.levels[:call.levels]
 }
 
+// page gives nil for one that has no marks, unless it is to be made.
 func (w *watcher) page(number uint64, create bool) *page {
 	recent := &w.recent[number%uint64(len(w.recent))]
 	if recent.page == nil || recent.number != number {
@@ -149,24 +158,26 @@ func (w *watcher) page(number uint64, create bool) *page {
 	return recent.page
 }
 
-// bytesOf gives the bytes of a word that lie in a range.
-func bytesOf(word, start, end uint64) uint8 {
-	first, last := max(start, word*wordBytes)-word*wordBytes, min(end-word*wordBytes, wordBytes)
-	return uint8(uint(1)<<last - uint(1)<<first)
+// bytesOf gives the bytes of the word at an address that lie in a range.
+func bytesOf(at, start, end uint64) uint8 {
+	first, last := max(start, at)-at, min(end-at, wordBytes)
+	return uint8(uint(1)<<(last&15) - uint(1)<<(first&15))
 }
 
 // free ends the history of an object, since a later one there is another.
 func (w *watcher) free(address, size uint64) {
-	for word := address / wordBytes; size > 0 && word*wordBytes < address+size; word++ {
-		p := w.page(word/pageWords, false)
+	for at := address &^ (wordBytes - 1); size > 0 && at < address+size; at += wordBytes {
+		p := w.page(at/pageBytes, false)
 		if p == nil {
-			word |= pageWords - 1
+			at |= pageBytes - wordBytes
 			continue
 		}
-		if head, gone := &p[word%pageWords], bytesOf(word, address, address+size); gone == 0xff {
-			*head = 0
-		} else {
-			for i := *head; i != 0; i = w.marks[i].next {
+		word, gone := &p[at%pageBytes/wordBytes], bytesOf(at, address, address+size)
+		if gone == 0xff {
+			*word = lists{}
+		}
+		for _, i := range [...]int32{word.loads, word.stores} {
+			for ; i != 0; i = w.marks[i].next {
 				w.marks[i].bytes &^= gone
 			}
 		}
@@ -174,36 +185,35 @@ func (w *watcher) free(address, size uint64) {
 }
 
 func (w *watcher) forget() {
-	w.Partial, w.marks, w.levels, w.pages = true, w.marks[:1], w.levels[:0], map[uint64]*page{}
+	w.Partial, w.full, w.marks, w.heads, w.levels, w.pages = true, false, w.marks[:1], w.heads[:1], w.levels[:0], map[uint64]*page{}
 	clear(w.recent[:])
 	for i := range w.calls {
 		w.calls[i] = activation{marks: 1}
 	}
 }
 
-func (w *watcher) access(site int32, address, size uint64) {
-	const markBytes, levelBytes, pageBytes = 32, 16, 4 * pageWords
-	if len(w.marks)*markBytes+len(w.levels)*levelBytes+len(w.pages)*pageBytes > w.limit {
+func (w *watcher) access(site int32, address, size uint64) error {
+	s := w.sites[site]
+	if s.depth > len(w.loops) {
+		return trace.ErrCorrupt
+	} else if w.full {
 		w.forget()
 	}
-	s, own := w.sites[site], int32(w.calls[len(w.calls)-1].marks)
-	loops := w.loops[len(w.loops)-s.depth:]
+	own, loops := int32(w.calls[len(w.calls)-1].marks), w.loops[len(w.loops)-s.depth:]
 	s.runs++
-	for word := address / wordBytes; word*wordBytes < address+size; word++ {
-		head, bytes := &w.page(word/pageWords, true)[word%pageWords], bytesOf(word, address, address+size)
-		var mine *mark
-		for i := *head; i >= own; i = w.marks[i].next {
-			m := &w.marks[i]
-			if m.site == site && (m.bytes == bytes || m.bytes == 0 && mine == nil) {
-				mine = m
-			}
-			if m.bytes&bytes != 0 && (s.writes || w.sites[m.site].writes) {
-				w.meet(m, s, loops)
-			}
+	for at := address &^ (wordBytes - 1); at < address+size; at += wordBytes {
+		word, bytes := &w.page(at/pageBytes, true)[at%pageBytes/wordBytes], bytesOf(at, address, address+size)
+		head := &word.loads
+		if word.stores >= own {
+			w.meetAll(word.stores, own, s, bytes, loops)
 		}
+		if s.writes {
+			w.meetAll(word.loads, own, s, bytes, loops)
+			head = &word.stores
+		}
+		mine := w.markOf(*head, own, site, bytes)
 		if mine == nil {
-			w.marks = append(w.marks, mark{head: head, next: *head, site: site, levels: int32(len(w.levels))})
-			*head, mine, w.levels = int32(len(w.marks)-1), &w.marks[len(w.marks)-1], append(w.levels, make([]level, s.depth)...)
+			mine = w.newMark(head, site)
 		}
 		w.renew(mine, bytes, loops)
 	}
@@ -211,12 +221,33 @@ func (w *watcher) access(site int32, address, size uint64) {
 		pair.count()
 	}
 	w.met = w.met[:0]
+	return nil
+}
+
+// markOf finds, in the running call's part of a list, a site's mark for some bytes, or else one whose bytes were freed.
+func (w *watcher) markOf(first, own, site int32, bytes uint8) (spare *mark) {
+	for i := first; i >= own; i = w.marks[i].next {
+		if m := &w.marks[i]; m.site == site && m.bytes == bytes {
+			return m
+		} else if m.site == site && m.bytes == 0 {
+			spare = m
+		}
+	}
+	return spare
+}
+
+func (w *watcher) newMark(head *int32, site int32) *mark {
+	const markBytes, levelBytes = 32, 16
+	w.marks, w.heads = append(w.marks, mark{next: *head, site: site, levels: int32(len(w.levels))}), append(w.heads, head)
+	*head, w.levels = int32(len(w.marks)-1), append(w.levels, make([]level, w.sites[site].depth)...)
+	w.full = len(w.marks)*markBytes+len(w.levels)*levelBytes+len(w.pages)*pageBytes > w.limit
+	return &w.marks[*head]
 }
 
 func (w *watcher) renew(m *mark, bytes uint8, loops []openLoop) {
-	isNew := m.bytes == 0
+	levels, isNew := w.levels[m.levels:][:len(loops)], m.bytes == 0
 	for i, loop := range loops {
-		l := &w.levels[int(m.levels)+i]
+		l := &levels[i]
 		if isNew = isNew || loop.began > m.time; isNew {
 			*l = level{iteration: loop.iteration}
 		} else if l.iteration != loop.iteration {
@@ -226,31 +257,31 @@ func (w *watcher) renew(m *mark, bytes uint8, loops []openLoop) {
 	m.time, m.bytes = w.time, bytes
 }
 
-// meet notes the distances from a mark's instances to the current access.
-func (w *watcher) meet(m *mark, s *watched, loops []openLoop) {
-	pair := s.after[m.site]
-	if pair == nil {
-		pair = &Meetings{}
-		if loop := commonLoop(s.access.Block.Loop, w.sites[m.site].access.Block.Loop); loop != nil {
-			pair.Carried, pair.nearest = make([]Carried, loop.Depth), make([]int64, loop.Depth)
+// meetAll notes the distances to the current access from the marks on its bytes, in the running call's part of a list.
+func (w *watcher) meetAll(first, own int32, s *watched, bytes uint8, loops []openLoop) {
+	for i := first; i >= own; i = w.marks[i].next {
+		m := &w.marks[i]
+		if m.bytes&bytes == 0 {
+			continue
 		}
-		s.after[m.site] = pair
+		recent := &s.recent[uint32(m.site)%uint32(len(s.recent))]
+		if recent.site != m.site || recent.pair == nil {
+			recent.site, recent.pair = m.site, w.pairOf(m.site, s)
+		}
+		pair := recent.pair
+		if !pair.listed {
+			pair.listed, w.met = true, append(w.met, pair)
+		}
+		pair.meet(m.time, w.levels[m.levels:], loops)
 	}
-	if !pair.listed {
-		pair.listed, w.met = true, append(w.met, pair)
-	}
-	for i := range pair.nearest {
-		l, loop := w.levels[int(m.levels)+i], loops[i]
-		if loop.began > m.time {
-			return
-		}
-		if l.iteration != loop.iteration {
-			pair.note(i, loop.iteration-l.iteration)
-			return
-		}
-		if l.earlier != 0 {
-			pair.note(i, loop.iteration-l.earlier)
+}
+
+func (w *watcher) pairOf(earlier int32, s *watched) *Meetings {
+	if s.after[earlier] == nil {
+		s.after[earlier] = &Meetings{}
+		if loop := commonLoop(s.access.Block.Loop, w.sites[earlier].access.Block.Loop); loop != nil {
+			s.after[earlier].loops = make([]carrier, loop.Depth)
 		}
 	}
-	pair.together = true
+	return s.after[earlier]
 }

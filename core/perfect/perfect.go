@@ -75,8 +75,12 @@ func Pipeline(ctx context.Context, p *percolate.Percolator, loop *support.Loop, 
 	var best *Pattern
 	bestRate, effort, misses := 0.0, effortFactor*o.Limit, 0
 	for _, window := range windows {
+		if o.Window > 0 && window > o.Window {
+			break
+		}
 		u := newUnwinder(t, o.Rule, window, p.Log)
-		if o.Window > 0 && window > o.Window || !u.run(ctx, o.Limit, &effort) {
+		formed := u.run(ctx, o.Limit, &effort)
+		if t.detach(); !formed {
 			break
 		}
 		u.measureKernel()

@@ -24,6 +24,8 @@ type template struct {
 	live    map[*vliw.Node][]vliw.Reg
 	// invariants counts the other registers that it reads.
 	invariants int
+	// preds counts the leaves that led to the body's nodes, and to those after its exits, before any unwinding.
+	preds map[*vliw.Node]int
 }
 
 func newTemplate(loop *support.Loop) (*template, error) {
@@ -31,7 +33,8 @@ func newTemplate(loop *support.Loop) (*template, error) {
 	if slices.ContainsFunc(body, func(n *vliw.Node) bool { return slices.ContainsFunc(n.Ops, (*vliw.Op).ReturnsTwice) }) {
 		return nil, ErrReturnsTwice
 	}
-	t := &template{Loop: loop, g: g, ops: map[int32]*vliw.Op{}, proved: g.Apart, written: map[vliw.Reg]bool{}, live: map[*vliw.Node][]vliw.Reg{}}
+	t := &template{Loop: loop, g: g, ops: map[int32]*vliw.Op{}, proved: g.Apart, written: map[vliw.Reg]bool{}, live: map[*vliw.Node][]vliw.Reg{},
+		preds: map[*vliw.Node]int{}}
 	g.Apart = t.apart
 	for _, n := range body {
 		n.Final = true
@@ -39,6 +42,7 @@ func newTemplate(loop *support.Loop) (*template, error) {
 			t.written[op.Dest], op.Place, t.ops[op.ID] = op.Dest != 0, op.ID, op
 		}
 		for _, e := range n.Leaves() {
+			t.preds[e.To] = len(e.To.Preds)
 			for _, c := range e.Copies {
 				t.written[c.Dest] = true
 			}
@@ -57,6 +61,14 @@ func newTemplate(loop *support.Loop) (*template, error) {
 	t.invariants = len(read)
 	t.findLive()
 	return t, nil
+}
+
+// detach forgets the leaves that unwinding led here, which would keep all of a rejected pattern in memory.
+// Those of the chosen one return with the graph's Recount.
+func (t *template) detach() {
+	for n, count := range t.preds {
+		n.Preds = slices.Delete(n.Preds, count, len(n.Preds))
+	}
 }
 
 func (t *template) release() {

@@ -41,7 +41,7 @@ func newUnwinder(t *template, rule guidance.Rule, window int, log *percolate.Log
 	u := &unwinder{template: t, window: window, seen: map[string]state{}, Pattern: &Pattern{Window: window, progress: map[*vliw.Edge]int{}}}
 	u.firstOwn = vliw.Reg(t.g.Regs())
 	if log != nil {
-		u.log.Keep = log.Keep
+		u.log.Keep = log.Keep - len(log.Entries)
 	}
 	u.compactor = guidance.NewCompactor(&percolate.Percolator{Graph: t.g, Log: &u.log}, rule, guidance.Budget{})
 	u.compactor.FirstOp = t.g.OpIDs()

@@ -22,9 +22,36 @@ type Direction struct {
 	Why  string
 }
 
-// Directions judges interchange and a wavefront for a body of a sequential graph, which it spoils.
-func Directions(g *vliw.Graph, nodes []*vliw.Node, analysis *disambiguate.Analysis) (interchange, wavefront Direction) {
-	b, why := openNest(g, nodes, analysis)
+// Nests judges the inner loops of one sequential graph, which it spoils.
+type Nests struct {
+	analysis *disambiguate.Analysis
+	opener   *support.Opener
+	bodies   map[*ir.Loop][]*vliw.Node
+	// imperfect has the loops with stores or calls of their own, or with more than one loop inside.
+	imperfect map[*ir.Loop]bool
+}
+
+// NewNests takes an analysis that may be nil.
+func NewNests(g *vliw.Graph, analysis *disambiguate.Analysis) *Nests {
+	ns := &Nests{analysis, support.NewOpener(g, analysis), g.Bodies(), map[*ir.Loop]bool{}}
+	for _, n := range g.Nodes() {
+		if slices.ContainsFunc(n.Ops, func(op *vliw.Op) bool { return op.Kind > vliw.Load }) {
+			ns.imperfect[n.Loop] = true
+		}
+	}
+	hasChild := map[*ir.Loop]bool{}
+	for _, loop := range g.Function.Loops {
+		if hasChild[loop.Parent] {
+			ns.imperfect[loop.Parent] = true
+		}
+		hasChild[loop.Parent] = true
+	}
+	return ns
+}
+
+// Directions judges interchange and a wavefront for an innermost loop that can be pipelined.
+func (ns *Nests) Directions(inner *ir.Loop) (interchange, wavefront Direction) {
+	b, why := ns.open(inner)
 	if b == nil {
 		return Direction{Why: why}, Direction{Why: why}
 	}
@@ -33,12 +60,12 @@ func Directions(g *vliw.Graph, nodes []*vliw.Node, analysis *disambiguate.Analys
 		return slices.IndexFunc(b.steps, func(s step) bool { return s.IsAccess() && s.Source == v })
 	}
 	skew := int64(0)
-	for _, d := range analysis.Dependences(b.Source.Parent) {
+	for _, d := range ns.analysis.Dependences(b.Source.Parent) {
 		from, to, outer, inner := stepOf(d.From), stepOf(d.To), d.Vector[0], d.Vector[len(d.Vector)-1]
 		if from < 0 || to < 0 {
 			continue
 		}
-		pair := fmt.Sprintf("%s → %s", analysis.Text(d.From), analysis.Text(d.To))
+		pair := fmt.Sprintf("%s → %s", ns.analysis.Text(d.From), ns.analysis.Text(d.To))
 		if inner.Least < 0 {
 			interchange.Why = "it could reverse " + pair
 		}
@@ -70,20 +97,16 @@ func Directions(g *vliw.Graph, nodes []*vliw.Node, analysis *disambiguate.Analys
 	return interchange, wavefront
 }
 
-func openNest(g *vliw.Graph, nodes []*vliw.Node, analysis *disambiguate.Analysis) (b *body, why string) {
-	inner := nodes[0].Loop
+func (ns *Nests) open(inner *ir.Loop) (b *body, why string) {
 	switch {
 	case inner.Parent == nil:
 		return nil, "no loop lies around it"
-	case analysis == nil:
+	case ns.analysis == nil:
 		return nil, "it needs disambiguation"
-	case slices.ContainsFunc(g.Nodes(), func(n *vliw.Node) bool {
-		return n.Loop != nil && n.Loop != inner && inner.Parent.Contains(n.Loop.Header) &&
-			(n.Loop != inner.Parent || slices.ContainsFunc(n.Ops, func(op *vliw.Op) bool { return op.Kind > vliw.Load }))
-	}):
+	case ns.imperfect[inner.Parent]:
 		return nil, "the outer loop holds stores, calls or loops of its own"
 	}
-	l := support.NewOpener(g, analysis).Open(nodes)
+	l := ns.opener.Open(ns.bodies[inner])
 	l.ShareExpressions()
 	b = convert(l)
 	b.findDependences()

@@ -29,7 +29,7 @@ func (s *Subject) tested(ctx context.Context, f *ir.Function, o Options, failure
 		return func(_, _ *ir.Value) bool { return true }
 	}
 	within := o.Unwind - 1
-	if o.Method == Opt || o.Method == Modulo || o.Method == Perfect {
+	if MethodNamed(o.Method).Loops != nil {
 		within = pipelineDepth
 	}
 	return func(store, later *ir.Value) bool {

@@ -43,12 +43,13 @@ type perfectLoop struct {
 // pipelinePerfectly prepares all the loops first, so that the graph is recounted only once.
 func pipelinePerfectly(ctx context.Context, j *Job) error {
 	for _, p := range j.preparePerfectly(ctx) {
-		var err error
-		if p.Pattern.Pattern, err = perfect.Pipeline(ctx, j.Percolator(), p.loop, p.options); ctx.Err() != nil {
-			break
-		} else if err != nil {
+		found, err := perfect.Pipeline(ctx, j.Percolator(), p.loop, p.options)
+		switch p.Pattern.Pattern = found; {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case err != nil:
 			p.Reason = err.Error()
-		} else if p.Iterations > 0 {
+		case p.Iterations > 0:
 			p.CyclesPerIteration = float64(p.Cycles) / float64(p.Iterations)
 			p.Mflops = j.Graph.Megahertz * p.flops / p.CyclesPerIteration
 			p.Optimal = p.Bound != nil && p.Bound.Rate.Compare(pipeline.Rate{Cycles: p.Cycles, Iterations: p.Iterations}) >= 0
@@ -61,28 +62,21 @@ func pipelinePerfectly(ctx context.Context, j *Job) error {
 
 func (j *Job) preparePerfectly(ctx context.Context) (loops []perfectLoop) {
 	// Finding a bound changes the loop, so it is done in a copy.
-	g, scratch := j.Graph, j.Graph.Copy()
-	bodies, scratchBodies := g.Bodies(), scratch.Bodies()
-	opener, scratchOpener := support.NewOpener(g, j.Analysis), support.NewOpener(scratch, j.Analysis)
-	running := 0
-	for _, body := range bodies {
-		if body[0].Flow > 0 {
-			running++
+	ran, scratch := j.loopsThatRan(), j.Graph.Copy()
+	scratchBodies, rooms := scratch.Bodies(), roomsOf(ran)
+	opener, scratchOpener := support.NewOpener(j.Graph, j.Analysis), support.NewOpener(scratch, j.Analysis)
+	for i, b := range ran {
+		if ctx.Err() != nil {
+			break
 		}
-	}
-	room := patternOperations * roomyLoops / max(running, roomyLoops)
-	for _, source := range g.Function.Loops {
-		if bodies[source] == nil || bodies[source][0].Flow == 0 || ctx.Err() != nil {
-			continue
-		}
-		p := perfectLoop{Pattern: &Pattern{}, loop: opener.Open(bodies[source])}
-		if j.Loops[source.Index].Pattern, j.prepared[source] = p.Pattern, true; p.loop == nil {
+		p := perfectLoop{Pattern: &Pattern{}, loop: opener.Open(b.nodes)}
+		if j.Loops[b.loop.Index].Pattern = p.Pattern; p.loop == nil {
 			p.Reason = "it is too large, or a goto makes a second cycle in it"
 			continue
 		}
-		p.options = perfect.Options{Rule: j.rule(), Limit: j.Options.Growth * (room + len(p.loop.Nodes))}
+		p.options = perfect.Options{Rule: j.rule(), Limit: j.Options.Growth * (rooms[i] + len(p.loop.Nodes))}
 		if hasOnePath(p.loop) {
-			if r := pipeline.Prepare(scratchOpener, scratchBodies[source], pipeline.Options{Analysis: j.Analysis, Tested: j.Tested}); r.Reasons == nil {
+			if r := pipeline.Prepare(scratchOpener, scratchBodies[b.loop], pipeline.Options{Analysis: j.Analysis, Tested: j.Tested}); r.Reasons == nil {
 				p.Bound, p.flops, p.options.Goal = &r.Limits[0], r.Flops, r.LowerBound
 			}
 		}
@@ -98,6 +92,21 @@ func (j *Job) preparePerfectly(ctx context.Context) (loops []perfectLoop) {
 		loops, j.Tests = append(loops, p), j.Tests+p.Tests
 	}
 	return loops
+}
+
+// roomsOf gives each loop an equal share of the room, or its share of the work if that is more.
+func roomsOf(loops []body) (rooms []int) {
+	work, total := make([]float64, len(loops)), 0.0
+	for i, b := range loops {
+		for _, n := range b.nodes {
+			work[i], total = work[i]+n.Flow, total+n.Flow
+		}
+	}
+	for _, own := range work {
+		share := max(1/float64(len(loops)), own/total)
+		rooms = append(rooms, int(patternOperations*min(roomyLoops*share, 1)))
+	}
+	return rooms
 }
 
 func hasOnePath(loop *support.Loop) bool {

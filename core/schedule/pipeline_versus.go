@@ -42,6 +42,11 @@ func (s *Subject) Versus(ctx context.Context, r *Result) error {
 	if err := s.Run(ctx, versions...); err != nil {
 		return err
 	}
+	sequential, err := s.job(r.Graph.Function, r.Options)
+	if err != nil {
+		return err
+	}
+	nests := pipeline.NewNests(sequential.Graph, sequential.Analysis)
 	for i, loop := range r.Graph.Function.Loops {
 		own := &r.Loops[i]
 		if own.Pipeline == nil || own.Pipeline.Pattern == nil {
@@ -56,13 +61,9 @@ func (s *Subject) Versus(ctx context.Context, r *Result) error {
 			}
 			own.Rivals = append(own.Rivals, rival)
 		}
-		j, err := s.job(r.Graph.Function, r.Options)
-		if err != nil {
-			return err
-		}
 		limits := own.Pipeline.Limits
 		machine := limits[slices.IndexFunc(limits, func(l pipeline.Limit) bool { return l.Kind != pipeline.Recurrence })]
-		interchange, wavefront := pipeline.Directions(j.Graph, j.Graph.Body(loop), j.Analysis)
+		interchange, wavefront := nests.Directions(loop)
 		own.Rivals = append(own.Rivals, reordered("interchange", interchange, machine), reordered("wavefront", wavefront, machine))
 	}
 	return nil

@@ -161,7 +161,7 @@ func (s *Subject) job(f *ir.Function, o Options) (*Job, error) {
 		return nil, err
 	}
 	own := s.functions[f]
-	j := &Job{prepared: map[*ir.Loop]bool{}, Result: &Result{Name: f.Name(), Options: o, Graph: own.sequential.Copy(), Log: &percolate.Log{Keep: o.Steps}, function: own}}
+	j := &Job{Result: &Result{Name: f.Name(), Options: o, Graph: own.sequential.Copy(), Log: &percolate.Log{Keep: o.Steps}, function: own}}
 	if j.Graph.Target, j.Operations = o.Target, j.Graph.Size; o.Disambiguation != None {
 		j.Analysis = own.analysis
 	}

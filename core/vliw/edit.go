@@ -4,6 +4,7 @@ package vliw
 // counts of writers right; a pass that sets fields itself ends with Recount.
 
 import (
+	"maps"
 	"slices"
 )
 
@@ -212,11 +213,7 @@ func (g *Graph) Renumber() {
 // Copy gives a graph that shares nothing that changes with this one, and has the same IDs.
 func (g *Graph) Copy() *Graph {
 	c := *g
-	c.registers = slices.Clone(g.registers)
-	c.forms = make(map[Form]*Form, len(g.forms))
-	for form, pointer := range g.forms {
-		c.forms[form] = pointer
-	}
+	c.registers, c.labels, c.forms = slices.Clone(g.registers), slices.Clip(g.labels), maps.Clone(g.forms)
 	nodes := g.Nodes()
 	copies := make(map[*Node]*Node, len(nodes))
 	for _, n := range nodes {

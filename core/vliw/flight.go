@@ -85,7 +85,7 @@ func (f *Flight) Copied(copies []Copy) *Flight {
 	if len(copies) == 0 || len(f.results) == 0 {
 		return f
 	}
-	after := &Flight{held: f.held}
+	after := &Flight{held: f.held, results: make([]pending, 0, len(f.results)+len(copies))}
 	for _, p := range f.results {
 		if !slices.ContainsFunc(copies, func(c Copy) bool { return c.Dest == p.Reg }) {
 			after.results = append(after.results, p)
@@ -106,7 +106,7 @@ func (f *Flight) sort() {
 
 // Later gives the state after so many empty cycles. With 0 it is a copy.
 func (f *Flight) Later(cycles int) *Flight {
-	later := &Flight{}
+	later := &Flight{results: make([]pending, 0, len(f.results)+len(f.issued))}
 	for _, p := range f.results {
 		if p.Cycles > cycles {
 			later.results = append(later.results, pending{p.Reg, p.Cycles - cycles})

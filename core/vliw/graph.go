@@ -56,6 +56,7 @@ type Graph struct {
 	Size int
 
 	registers []register
+	labels    []label
 	forms     map[Form]*Form
 	// locals names the parameters and stack slots, by their text as constants.
 	locals           map[string]string
@@ -63,10 +64,10 @@ type Graph struct {
 	visit            int32
 }
 
-type register struct {
-	name, typ string
-	writers   int32
-}
+// A register holds no pointers, since unwinding makes millions. Those that are Like each other share a label.
+type register struct{ label, writers int32 }
+
+type label struct{ name, typ string }
 
 // A Node is one cycle.
 type Node struct {
@@ -110,21 +111,26 @@ type Copy struct {
 
 // NewReg adds a register. Its name is for people, and may be empty.
 func (g *Graph) NewReg(name, typ string) Reg {
-	g.registers = append(g.registers, register{name: name, typ: typ})
+	g.labels = append(g.labels, label{name, typ})
+	return g.labelled(int32(len(g.labels) - 1))
+}
+
+func (g *Graph) labelled(label int32) Reg {
+	g.registers = append(g.registers, register{label: label})
 	return Reg(len(g.registers) - 1)
 }
 
 // Like adds a register with the name and type of another.
-func (g *Graph) Like(r Reg) Reg { return g.NewReg(g.registers[r].name, g.registers[r].typ) }
+func (g *Graph) Like(r Reg) Reg { return g.labelled(g.registers[r].label) }
 
 // TypeOf gives a register's LLVM type.
-func (g *Graph) TypeOf(r Reg) string { return g.registers[r].typ }
+func (g *Graph) TypeOf(r Reg) string { return g.labels[g.registers[r].label].typ }
 
 // WrittenOnce reports whether one operation or copy alone writes the register.
 // That one then comes before every use, on every path.
 func (g *Graph) WrittenOnce(r Reg) bool { return g.registers[r].writers == 1 }
 
-// Regs and OpIDs bound the numbers in use, for tables indexed by them.
+// Regs is above every register's number, for tables indexed by those.
 func (g *Graph) Regs() int { return len(g.registers) }
 
 // OpIDs is above every operation's ID.
@@ -228,10 +234,7 @@ func (g *Graph) Roots() []*Node {
 // HotterFirst orders nodes by their flow.
 func HotterFirst(a, b *Node) int { return cmp.Compare(b.Flow, a.Flow) }
 
-// Body lists a loop's own nodes, with its head first. It gives none for a loop with others inside, or one that is gone.
-func (g *Graph) Body(loop *ir.Loop) []*Node { return g.Bodies()[loop] }
-
-// Bodies gives the Body of every innermost loop, in one pass.
+// Bodies lists the nodes of each innermost loop that is still there, with its head first.
 func (g *Graph) Bodies() map[*ir.Loop][]*Node {
 	bodies := map[*ir.Loop][]*Node{}
 	for _, n := range g.Nodes() {

@@ -11,16 +11,26 @@ type Liveness struct {
 	ops    []bool
 	copies map[copyAt]bool
 	atRoot map[*Node][]Reg
-	seen   map[use]bool
+	seen   map[useAt]bool
 	// only is the writer of each register that has one: an operation in a node, or a leaf.
 	only []writer
 	work []use
 }
 
-type copyAt struct {
-	edge *Edge
-	dest Reg
-}
+// The keys of the maps hold no pointers, since a large graph has millions and the collector would scan them all.
+type (
+	copyAt struct {
+		node, pred int32
+		dest       Reg
+	}
+	useAt struct {
+		node int32
+		reg  Reg
+	}
+)
+
+func (e *Edge) copyTo(dest Reg) copyAt { return copyAt{e.To.ID, int32(e.slot), dest} }
+func (u use) key() useAt               { return useAt{u.node.ID, u.reg} }
 
 // A use needs a register's value as it is when a node begins.
 type use struct {
@@ -37,7 +47,7 @@ type writer struct {
 // Liveness computes what is needed. Only a register with several writers costs a walk through the graph.
 func (g *Graph) Liveness() *Liveness {
 	l := &Liveness{g: g, ops: make([]bool, g.OpIDs()), copies: map[copyAt]bool{}, atRoot: map[*Node][]Reg{},
-		seen: map[use]bool{}, only: make([]writer, g.Regs())}
+		seen: map[useAt]bool{}, only: make([]writer, g.Regs())}
 	nodes := g.Nodes()
 	for _, n := range nodes {
 		for _, op := range n.Issued() {
@@ -62,7 +72,7 @@ func (g *Graph) Liveness() *Liveness {
 // Needs reports whether an operation does anything that matters.
 func (l *Liveness) Needs(op *Op) bool { return l.ops[op.ID] }
 
-// At lists the registers with several writers whose values are needed at a root.
+// At lists the registers with several writers whose values are needed at a root, unless it is Final and follows only a Final node.
 func (l *Liveness) At(root *Node) []Reg { return l.atRoot[root] }
 
 func (l *Liveness) needOp(n *Node, op *Op) {
@@ -85,12 +95,14 @@ func (l *Liveness) follow(u use) {
 		l.through(w.edge, u.reg)
 		return
 	}
-	// Walks meet only at forks and roots, so only those are remembered.
-	if isRoot := u.node.IsRoot(); isRoot || u.node.Tree.Then != nil {
-		if l.seen[u] {
+	// Walks meet only at forks and roots, so only those are remembered. Nothing asks about a root within Final code.
+	n := u.node
+	isRoot := n.IsRoot() && !(n.Final && len(n.Preds) == 1 && n.Preds[0].From != nil && n.Preds[0].From.Final)
+	if isRoot || n.Tree.Then != nil {
+		if l.seen[u.key()] {
 			return
 		}
-		if l.seen[u] = true; isRoot {
+		if l.seen[u.key()] = true; isRoot {
 			l.atRoot[u.node] = append(l.atRoot[u.node], u.reg)
 		}
 	}
@@ -102,10 +114,10 @@ func (l *Liveness) follow(u use) {
 // through needs a register's value as it is after a leaf's copies.
 func (l *Liveness) through(e *Edge, r Reg) {
 	if source := e.Before(r.Use()); source.Reg != r {
-		if l.copies[copyAt{e, r}] {
+		if l.copies[e.copyTo(r)] {
 			return
 		}
-		l.copies[copyAt{e, r}], r = true, source.Reg
+		l.copies[e.copyTo(r)], r = true, source.Reg
 	}
 	if r == 0 || e.From == nil {
 		return
@@ -125,7 +137,7 @@ func (g *Graph) Sweep() {
 	for _, n := range g.Nodes() {
 		n.Ops = slices.DeleteFunc(n.Ops, func(op *Op) bool { return !l.Needs(op) })
 		for _, e := range n.Preds {
-			e.Copies = slices.DeleteFunc(slices.Clone(e.Copies), func(c Copy) bool { return !l.copies[copyAt{e, c.Dest}] })
+			e.Copies = slices.DeleteFunc(slices.Clone(e.Copies), func(c Copy) bool { return !l.copies[e.copyTo(c.Dest)] })
 		}
 	}
 	g.Recount()

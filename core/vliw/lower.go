@@ -33,7 +33,8 @@ type lowering struct {
 
 // Lower gives a function's sequential graph, which is not Timed.
 func Lower(f *ir.Function, target Target) (*Graph, error) {
-	g := &Graph{Target: target, Function: f, Entry: &Edge{}, registers: make([]register, 1), forms: map[Form]*Form{}, locals: map[string]string{}}
+	g := &Graph{Target: target, Function: f, Entry: &Edge{}, forms: map[Form]*Form{}, locals: map[string]string{}}
+	g.NewReg("", "") // register 0, which is none
 	l := lowering{Graph: g, regs: map[*ir.Value]Reg{}, heads: map[*ir.Block]*Node{}}
 	for _, b := range f.Reachable {
 		if b.Terminator().Op == "callbr" {

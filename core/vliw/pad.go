@@ -53,7 +53,7 @@ func (g *Graph) passesJoins() func(use) bool {
 			}
 		}
 	}
-	return func(u use) bool { return live.seen[u] || g.WrittenOnce(u.reg) && readElsewhere[u.reg] }
+	return func(u use) bool { return live.seen[u.key()] || g.WrittenOnce(u.reg) && readElsewhere[u.reg] }
 }
 
 func (g *Graph) pad(wait func(*Edge, *Flight) (int, *Flight)) {

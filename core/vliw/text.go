@@ -18,7 +18,7 @@ var symbols = map[string]string{
 
 // RegText names a register after its source variable, if it has one.
 func (g *Graph) RegText(r Reg) string {
-	if name := g.registers[r].name; name != "" {
+	if name := g.labels[g.registers[r].label].name; name != "" {
 		return fmt.Sprintf("%s.%d", name, r)
 	}
 	return fmt.Sprintf("r%d", r)

@@ -96,7 +96,7 @@ func (f *scheduleFlags) refuseIdle(flags *pflag.FlagSet) error {
 		return errors.New("--apply adds no run-time tests; choose --disambiguation static or none")
 	case len(f.apply) > 0:
 		return refuse(flags, "means nothing with --apply, whose steps are all that is done; leave one of them out", "method", "unwind", "tests", "guidance", "growth", "overlap")
-	case schedule.Methods[slices.Index(schedule.MethodNames(), f.Method)].WithinBlocks:
+	case schedule.MethodNamed(f.Method).WithinBlocks:
 		return refuse(flags, "means nothing to --method "+f.Method+", which keeps every operation in its block; leave it out", "tests", "guidance", "growth")
 	case !runtime:
 		return refuse(flags, "chooses among run-time tests; add --disambiguation runtime", "tests")

@@ -9,7 +9,7 @@ import (
 	"github.com/headroom/headroom/core/vliw"
 )
 
-// Iteration copies a loop's body, as Graph.Body gives it. It gives the copy's
+// Iteration copies a loop's body, as Graph.Bodies gives it. It gives the copy's
 // head, which nothing leads to yet, and the leaves that start the next iteration.
 func Iteration(g *vliw.Graph, body []*vliw.Node, share float64) (head *vliw.Node, repeats []*vliw.Edge) {
 	clones := g.CloneAll(body, func(e *vliw.Edge) bool { return e.To != body[0] })
