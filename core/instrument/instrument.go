@@ -71,7 +71,6 @@ func (in *Instrumenter) Module(m *ir.Module) string {
 		in.shared[f.Symbol] = in.shared[f.Symbol] || f.IsShared()
 		in.function(&out, f, thunks)
 	}
-	in.memory.thunks = append(in.memory.thunks, thunks.functions...)
 	for _, f := range thunks.functions {
 		in.function(&out, f, thunks)
 	}

@@ -13,9 +13,9 @@ import (
 
 // A memoryUse collects, as they are planned, the program's functions and its steps that touch memory.
 type memoryUse struct {
-	functions, thunks []*ir.Function
-	accesses          []pointsto.Access
-	steps             []trace.Step // parallel to accesses
+	functions []*ir.Function // with the thunks, whose reserved names let them be called from outside
+	accesses  []pointsto.Access
+	steps     []trace.Step // parallel to accesses
 }
 
 // note records a step of an instruction, and returns it. A pointer that is nil leads outside the program.
@@ -41,7 +41,7 @@ func inLibrary(symbol string) bool {
 // settle fills in Settled and Group.
 func (in *Instrumenter) settle() {
 	use, sites := &in.memory, in.program.Sites
-	footprints := pointsto.Analyze(pointsto.Program{Modules: in.modules, Functions: use.functions, Callbacks: use.thunks, Closed: in.Closed, InLibrary: inLibrary}, use.accesses)
+	footprints := pointsto.Analyze(pointsto.Program{Modules: in.modules, Functions: use.functions, Closed: in.Closed, InLibrary: inLibrary}, use.accesses)
 	if footprints == nil {
 		return
 	}

@@ -4,6 +4,7 @@ package pointsto
 // their initial values, and finds what unseen code can reach.
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -81,7 +82,7 @@ func (a *analysis) link() {
 			a.enter(a.bodies[f], a.newInstance(nil))
 		case a.InLibrary(f.Symbol) && !f.Subprogram.InLibrary():
 			a.giveUp() // with its own malloc or memcpy, any library call and many an instruction can run the program's code
-		case !a.Closed || strings.HasPrefix(f.Symbol, "__") || isAlsoCompiled(f) || slices.Contains(a.Callbacks, f):
+		case !a.Closed || strings.HasPrefix(f.Symbol, "__") || isAlsoCompiled(f):
 			a.flow(a.bodies[f].address, a.escaped)
 		}
 	}
@@ -100,21 +101,21 @@ func hasPrefixIn(name, prefixes string) bool {
 }
 
 func (a *analysis) defineGlobals(m *ir.Module) (globals []global) {
-	symbols := map[string]string{}
-	for name, v := range m.Globals() {
-		symbols[v.Name] = name
-	}
 	for _, line := range m.Preamble {
 		if strings.HasPrefix(line, "module asm") {
 			a.giveUp()
 		}
 		a.derivedTypes = a.derivedTypes || strings.HasPrefix(line, "%_QM__fortran_type_info")
-		name, text, _ := strings.Cut(line, " = ")
 		if line[0] != '@' {
 			continue
 		}
-		g := global{module: m, name: symbols[name], text: text}
-		for word := range strings.FieldsSeq(text) {
+		g := global{module: m}
+		ir.ReplaceGlobals(line, func(name string) string {
+			g.name = cmp.Or(g.name, name)
+			return ""
+		})
+		g.text = line[len(m.Globals()[g.name].Name):]
+		for word := range strings.FieldsSeq(g.text) {
 			if g.linkage = append(g.linkage, word); g.is("global", "constant", "alias", "ifunc") {
 				break
 			}

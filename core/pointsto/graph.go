@@ -28,7 +28,8 @@ type graph struct {
 	unknown, escaped *node
 	pending          []addition
 	edges            map[[2]*node]bool
-	budget           int
+	// budget is how many more times a rule may be applied.
+	budget int
 }
 
 func (g *graph) start(budget int) {
@@ -40,6 +41,7 @@ func (g *graph) solve() bool {
 	for len(g.pending) > 0 && g.budget > 0 {
 		next := g.pending[len(g.pending)-1]
 		g.pending = g.pending[:len(g.pending)-1]
+		g.budget -= len(next.to.rules)
 		for _, rule := range next.to.rules {
 			rule(next.Region)
 		}
@@ -66,7 +68,6 @@ func (g *graph) current(r Region) Region {
 }
 
 func (g *graph) add(to *node, r Region) {
-	g.budget--
 	r = g.current(r)
 	if r.Offsets = to.regions.add(r); r.Offsets != 0 && len(to.rules) > 0 {
 		g.pending = append(g.pending, addition{to, r})
@@ -75,7 +76,7 @@ func (g *graph) add(to *node, r Region) {
 
 // watch applies a rule to all that a node has or gets, perhaps more than once.
 func (g *graph) watch(n *node, rule func(Region)) {
-	if g.budget--; g.budget <= 0 {
+	if g.budget -= 1 + len(n.regions); g.budget <= 0 {
 		return
 	}
 	n.rules = append(n.rules, rule)

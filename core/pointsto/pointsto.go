@@ -16,8 +16,8 @@ import "github.com/headroom/headroom/core/ir"
 // A Program is the code to analyze.
 type Program struct {
 	Modules []*ir.Module
-	// Functions are the definitions that get linked, and Callbacks those of them that stand in for the library's.
-	Functions, Callbacks []*ir.Function
+	// Functions are the definitions that get linked. Unseen code may call any that has a name reserved for it, with two underscores.
+	Functions []*ir.Function
 	// Closed says that nothing else is linked in but the languages' own libraries.
 	Closed bool
 	// InLibrary reports whether those libraries are known to have a function.

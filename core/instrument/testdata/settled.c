@@ -82,7 +82,7 @@ static void values(void) {
   TRAP(struct big b = {.p = a}; p = inListed(1, b)) // trap
   TRAP(struct pair s = {a, p}; int **q = &s.second; p = q[-1]) // trap
   TRAP(int **t = malloc(8); *t = a; t = realloc(t, 1 << 18); p = *t) // trap
-  TRAP(int **t = malloc(8); __atomic_exchange_n(t, a, 0); __atomic_compare_exchange_n(t, &p, 0, 0, 0, 0)) // trap
+  TRAP(int **t = malloc(16); t[0] = p; t[1] = a; __atomic_exchange_n((long *)t, ((long *)t)[1], 0); p = *t) // trap
   TRAP(posix_memalign((void **)&a, 64, 64); p = a) // trap
   TRAP(p = paired(a).second) // trap
   TRAP(p = last(2, p, a)) // trap
