@@ -117,7 +117,7 @@ func (p *planner) writeClauses(c *candidate) *Obstacle {
 
 func (p *planner) wasEmpty(loop uint32) bool {
 	return slices.ContainsFunc(p.runs, func(r *run) bool {
-		least, _, ran := r.profile.Census.Loops[loop].Trips.Range()
+		least, _, ran := r.census.Loops[loop].Trips.Range()
 		return ran && least == 0
 	})
 }

@@ -28,6 +28,8 @@ type candidate struct {
 	// shared has every variable in memory that carries a dependence.
 	shared map[string]*shared
 	wave   *wave
+	// unwatched says that only a watch of the runs can tell its clauses.
+	unwatched bool
 	// clauses lists the variables after each opening, such as "reduction(+:".
 	clauses map[string][]string
 	// edits are what the loop needs besides its pragma.
@@ -68,7 +70,7 @@ func (p *planner) inLoop(loop uint32, at trace.Position) bool {
 func (p *planner) examine(id uint32) *candidate {
 	c := p.newCandidate(id)
 	for _, r := range p.runs {
-		if verdict := r.profile.Findings[id].Verdict; slices.Index(verdictOrder, verdict) > slices.Index(verdictOrder, c.verdict) {
+		if verdict := r.findings[id].Verdict; slices.Index(verdictOrder, verdict) > slices.Index(verdictOrder, c.verdict) {
 			c.verdict = verdict
 		}
 	}
@@ -89,7 +91,7 @@ func (p *planner) examine(id uint32) *candidate {
 
 func (p *planner) checkCalls(c *candidate) *Obstacle {
 	for _, r := range p.runs {
-		if calls := r.profile.Findings[c.id].Unmodelled; len(calls) > 0 {
+		if calls := r.findings[c.id].Unmodelled; len(calls) > 0 {
 			return obstacle(UnknownCall, "it calls %s, whose accesses were not seen", strings.Join(calls, ", "))
 		}
 	}
@@ -100,6 +102,8 @@ func (p *planner) checkForm(c *candidate) (o *Obstacle) {
 	switch {
 	case c.info.ExitsEarly:
 		return obstacle(EarlyExit, "a break, return, goto or exception can leave it")
+	case p.jumps && slices.ContainsFunc(p.runs, func(r *run) bool { return r.dealer.loops[c.id].escaped }) && c.info.Level != nil:
+		return obstacle(EarlyExit, "an exception or a longjmp left it")
 	case p.tokensOf(c.info.File) == nil:
 		return obstacle(Unsupported, "its source is not part of the program")
 	case p.threadLocal != "":
@@ -155,7 +159,7 @@ func (c *candidate) addNeed(need trace.Need) *Obstacle {
 // gatherNeeds joins the runs' needs, and makes sure that one covers each dependence.
 func (p *planner) gatherNeeds(c *candidate) *Obstacle {
 	for _, r := range p.runs {
-		finding := &r.profile.Findings[c.id]
+		finding := &r.findings[c.id]
 		for _, need := range finding.Needs {
 			if o := c.addNeed(need); o != nil {
 				return o

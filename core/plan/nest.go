@@ -58,7 +58,7 @@ func (p *planner) collapsible(outer *candidate) *candidate {
 
 func (p *planner) tripRange(loop uint32) (least, most uint64) {
 	for _, r := range p.runs {
-		if low, high, ran := r.profile.Census.Loops[loop].Trips.Range(); ran && low != high {
+		if low, high, ran := r.census.Loops[loop].Trips.Range(); ran && low != high {
 			return low, high
 		} else if ran {
 			least, most = low, high

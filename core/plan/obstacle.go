@@ -83,7 +83,7 @@ var patternOrder = []Pattern{RandomStream, OrderedIO, ListWalk, Arena, Position,
 
 // blockedBy names the pattern of a loop's flows. Names and shapes suggest it, so it is advice and proves nothing.
 func (p *planner) blockedBy(run *run, loop uint32) (found *Obstacle) {
-	for _, d := range run.profile.Findings[loop].Dependences {
+	for _, d := range run.findings[loop].Dependences {
 		if !d.Blocks() {
 			continue
 		}
@@ -136,7 +136,7 @@ func (p *planner) patternOf(run *run, loop uint32, d *depend.Dependence) Pattern
 
 func (p *planner) innerLoopWaits(run *run, loop uint32, outer *depend.Dependence) bool {
 	for inner, info := range p.program.Loops {
-		if info.Parent == loop+1 && slices.ContainsFunc(run.profile.Findings[inner].Dependences, func(d depend.Dependence) bool {
+		if info.Parent == loop+1 && slices.ContainsFunc(run.findings[inner].Dependences, func(d depend.Dependence) bool {
 			return d.Blocks() && d.Variable == outer.Variable
 		}) {
 			return true

@@ -74,9 +74,11 @@ type Loop struct {
 }
 
 type run struct {
-	subject *analysis.Subject
-	profile *analysis.Profile
-	times   times
+	subject  *analysis.Subject
+	census   *census.Census
+	findings []depend.Finding
+	dealer   *dealer
+	times    times
 	// writes counts them by site, if the run was watched.
 	writes []uint64
 }
@@ -104,8 +106,7 @@ func Make(ctx context.Context, subjects []*analysis.Subject, options Options) (*
 		return nil, errors.New("a text trace has no source to put pragmas in; name the program's sources")
 	}
 	for _, subject := range subjects {
-		subject.ExpectPasses()
-		profile, err := subject.Profile(ctx, trace.Exact)
+		r, err := play(ctx, subject, p.Procs)
 		if err != nil {
 			return nil, err
 		}
@@ -115,13 +116,15 @@ func Make(ctx context.Context, subjects []*analysis.Subject, options Options) (*
 		if failure := subject.Outcome.Failure; strings.Contains(failure, "SIG") {
 			return nil, fmt.Errorf("a plan needs the whole run, and the program %s; headroom loops shows it up to there", failure)
 		}
-		p.runs, p.ticks = append(p.runs, &run{subject: subject, profile: profile}), p.ticks+float64(profile.Census.Ticks)
+		p.runs, p.ticks = append(p.runs, r), p.ticks+float64(r.census.Ticks)
 	}
-	if err := p.examineAll(ctx); err != nil {
-		return nil, err
-	}
+	p.examineAll()
 	for {
-		plan := p.assemble(p.choose())
+		chosen, err := p.chooseAndWatch(ctx)
+		if err != nil {
+			return nil, err
+		}
+		plan := p.assemble(chosen)
 		if p.withdrawCrossed(plan.Parallel()) {
 			continue
 		}
@@ -133,6 +136,21 @@ func Make(ctx context.Context, subjects []*analysis.Subject, options Options) (*
 			return plan, err
 		}
 	}
+}
+
+// play makes the one pass that every plan needs.
+func play(ctx context.Context, subject *analysis.Subject, procs int) (*run, error) {
+	profiler, err := depend.New(subject.Program, trace.Exact)
+	if err != nil {
+		return nil, err
+	}
+	defer profiler.Close()
+	counts, d := census.New(subject.Program, subject.Machine), newDealer(subject.Program, subject.Machine, procs)
+	subject.ExpectPasses()
+	if err := subject.Pass(ctx, profiler, counts, d); err != nil {
+		return nil, err
+	}
+	return &run{subject: subject, census: counts, findings: profiler.Findings(counts), dealer: d}, nil
 }
 
 func (p *planner) tokensOf(file string) tokens { return p.tokens[file] }
@@ -164,37 +182,24 @@ func (p *planner) readProgram() {
 
 func (p *planner) share(loop uint32) (share float64) {
 	for _, r := range p.runs {
-		share += float64(r.profile.Census.Loops[loop].Ticks) / max(p.ticks, 1)
+		share += float64(r.census.Loops[loop].Ticks) / max(p.ticks, 1)
 	}
 	return share
 }
 
-func (p *planner) examineAll(ctx context.Context) error {
+func (p *planner) examineAll() {
 	p.readProgram()
 	for id := range uint32(len(p.program.Loops)) {
 		p.candidates = append(p.candidates, &candidate{id: id, info: &p.program.Loops[id], obstacle: obstacle(TooSmall, "it takes next to no time")})
 	}
 	for id, c := range p.candidates {
-		if p.share(c.id) >= negligible {
-			c = p.examine(c.id)
-			p.candidates[id] = cmp.Or(p.asWavefront(c), c)
+		if p.share(c.id) < negligible {
+			continue
 		}
-	}
-	escaped, err := p.watchAll(ctx)
-	if err != nil {
-		return err
-	}
-	for id, c := range p.candidates {
-		switch {
-		case c.obstacle != nil:
-		case c.wave != nil && c.wave.lead > maxLead:
-			p.candidates[id] = c.wave.instead
-		case p.jumps && escaped[c.id]:
-			c.obstacle = obstacle(EarlyExit, "an exception or a longjmp left it")
-		default:
-			if c.obstacle = p.writeClauses(c); c.wave != nil {
-				c.edits = p.waitEdits(c)
-			}
+		c = p.examine(c.id)
+		c = cmp.Or(p.asWavefront(c), c)
+		if p.candidates[id], c.unwatched = c, c.wave != nil || len(c.shared) > 0; !c.unwatched && c.obstacle == nil {
+			c.obstacle = p.writeClauses(c)
 		}
 	}
 	for _, c := range p.candidates {
@@ -202,151 +207,60 @@ func (p *planner) examineAll(ctx context.Context) error {
 			p.leaveNestAlone(c)
 		}
 	}
+}
+
+// chooseAndWatch first chooses as if every watch would go well and add no cost. Watching takes
+// more passes over the runs, and is spared the loops that would even so lie inside another that is chosen.
+func (p *planner) chooseAndWatch(ctx context.Context) (map[uint32]bool, error) {
+	for {
+		for _, r := range p.runs {
+			r.times = p.timeLoops(r, r.dealer)
+		}
+		chosen, exposed := p.choose(), map[uint32]float64{}
+		certain := maps.Clone(chosen)
+		maps.DeleteFunc(certain, func(id uint32, _ bool) bool { return p.candidates[id].unwatched })
+		for _, r := range p.runs {
+			p.findSequential(r.census.Tree, certain, exposed)
+		}
+		pending := slices.DeleteFunc(slices.Clone(p.candidates), func(c *candidate) bool {
+			_, isExposed := exposed[c.id]
+			return c.obstacle != nil || !c.unwatched || !isExposed
+		})
+		if len(pending) == 0 {
+			return chosen, nil
+		}
+		if err := p.settle(ctx, pending); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// settle plays the runs again, and gives each of the candidates its clauses or an obstacle.
+func (p *planner) settle(ctx context.Context, pending []*candidate) (err error) {
 	for _, r := range p.runs {
-		if r.times, err = p.timeLoops(ctx, r, p.Procs, func(loop uint32) bool { return p.candidates[loop].obstacle == nil }); err != nil {
+		if r.writes, err = watch(ctx, r.subject, pending); err != nil {
 			return err
+		}
+	}
+	for _, c := range pending {
+		if c.unwatched = false; c.wave != nil && c.wave.lead > maxLead {
+			p.candidates[c.id] = c.wave.instead
+		} else if c.obstacle = p.writeClauses(c); c.wave != nil {
+			c.edits = p.waitEdits(c)
 		}
 	}
 	return nil
 }
 
-// watchAll plays the runs again if any candidate needs that. It marks the loops that ended other than by their test.
-func (p *planner) watchAll(ctx context.Context) (escaped []bool, err error) {
-	var usages []*usage
-	var waves []*candidate
-	needed := p.jumps
-	for _, c := range p.candidates {
-		if c.obstacle != nil {
-			continue
-		}
-		if needed = needed || c.wave != nil || len(c.shared) > 0; c.wave != nil {
-			waves = append(waves, c)
-		}
-		usages = slices.AppendSeq(usages, maps.Values(c.memory))
-		for _, s := range c.shared {
-			if s.threadPrivate != nil {
-				usages = append(usages, s.threadPrivate)
-			}
-		}
-	}
-	escaped = make([]bool, len(p.candidates))
-	for i := 0; i < len(p.runs) && needed && err == nil; i++ {
-		r := p.runs[i]
-		r.writes = make([]uint64, len(p.program.Sites))
-		err = watch(ctx, r.subject, usages, waves, tally{escaped, r.writes})
-	}
-	return escaped, err
-}
-
 // leaveNestAlone keeps a second pragma out of a loop that is parallel already.
 func (p *planner) leaveNestAlone(outer *candidate) {
 	for _, r := range p.runs {
-		for inner := range r.profile.Census.Within(outer.id) {
+		for inner := range r.census.Within(outer.id) {
 			if c := p.candidates[inner]; c.obstacle == nil {
 				c.obstacle = obstacle(HasPragma, "it runs inside a loop that has a pragma on it or in it")
 			}
 		}
 	}
-}
-
-func (p *planner) describe(id uint32) Loop {
-	c := p.candidates[id]
-	return Loop{Name: c.info.Name, Position: c.info.Position, Function: c.info.Function, Verdict: c.verdict, Share: p.share(id), Obstacle: c.obstacle, id: id}
-}
-
-func (p *planner) assemble(chosen map[uint32]bool) *Plan {
-	plan := &Plan{Procs: p.Procs, ForkCost: p.ForkCost, Speedup: 1, Loops: []Loop{}, planner: p, chosen: chosen}
-	saved, sequential := map[uint32]float64{}, map[uint32]float64{}
-	for _, r := range p.runs {
-		for loop, ticks := range p.savings(r, r.times, chosen) {
-			saved[loop] += ticks
-		}
-		p.findSequential(r.profile.Census.Tree, chosen, sequential)
-	}
-	for _, id := range slices.Sorted(maps.Keys(chosen)) {
-		loop, c := p.describe(id), p.candidates[id]
-		loop.Pragma, loop.saved, loop.NeverRan = c.pragma(p.bestSchedule(id)), saved[id], p.neverRan(id)
-		loop.Edits, loop.AtomicShare = c.edits, p.atomicShare(c)
-		loop.Rounds = c.wave == nil && slices.ContainsFunc(p.program.Rounded, func(at trace.Position) bool { return p.reducesAt(id, at) })
-		plan.Loops = append(plan.Loops, loop)
-	}
-	slices.SortStableFunc(plan.Loops, func(a, b Loop) int { return cmp.Compare(b.saved, a.saved) })
-	left := p.ticks
-	for i := range plan.Loops {
-		loop := &plan.Loops[i]
-		left -= loop.saved
-		loop.Alone, loop.SoFar = p.ticks/max(p.ticks-loop.saved, 1), p.ticks/max(left, 1)
-		plan.Speedup = loop.SoFar
-	}
-	for _, id := range slices.Sorted(maps.Keys(sequential)) {
-		loop := p.describe(id)
-		if loop.Share = sequential[id]; loop.Share < analysis.HotShare || p.repeatsParent(id) {
-			continue
-		}
-		if loop.Obstacle == nil {
-			loop.Obstacle = p.whyNotChosen(p.candidates[id])
-		}
-		plan.Loops = append(plan.Loops, loop)
-	}
-	slices.SortStableFunc(plan.Loops[len(chosen):], func(a, b Loop) int { return cmp.Compare(b.Share, a.Share) })
-	return plan
-}
-
-func (p *planner) atomicShare(c *candidate) (share float64) {
-	for _, r := range p.runs {
-		share += p.atomicTicks(r, c) / max(p.ticks, 1)
-	}
-	return share
-}
-
-func (p *planner) whyNotChosen(c *candidate) *Obstacle {
-	const outweighed = "gains too little for the cost of its %s, or less than the loops inside it"
-	if c.wave != nil {
-		return obstacle(Wavefront, "it could run with ordered(2) and ordered depend, but "+outweighed, "waits")
-	}
-	if i := slices.IndexFunc(c.edits, Edit.isAtomic); i >= 0 {
-		return obstacle(SharedUpdate, "it could run with omp atomic at %s, but "+outweighed, shortly(c.edits[i].Position),
-			fmt.Sprintf("updates (%.2g times its own time)", p.atomicShare(c)/p.share(c.id)))
-	}
-	return obstacle(TooSmall, "it could run in parallel, but "+outweighed, "forks")
-}
-
-func (p *planner) reducesAt(loop uint32, at trace.Position) bool {
-	return slices.ContainsFunc(p.runs, func(r *run) bool {
-		return slices.ContainsFunc(r.profile.Findings[loop].Dependences, func(d depend.Dependence) bool { return d.Operator != "" && (d.Sink == at || d.Source == at) })
-	})
-}
-
-func (p *planner) repeatsParent(id uint32) bool {
-	c := p.candidates[id]
-	if c.obstacle == nil || c.info.Parent == 0 {
-		return false
-	}
-	around := p.candidates[c.info.Parent-1].obstacle
-	return around != nil && *around == *c.obstacle
-}
-
-// findSequential sums the share of the time that each loop takes outside any parallel one.
-func (p *planner) findSequential(c *census.Context, chosen map[uint32]bool, found map[uint32]float64) {
-	for _, inner := range c.Children {
-		if chosen[inner.Loop] {
-			continue
-		}
-		found[inner.Loop] += float64(inner.Ticks) / max(p.ticks, 1)
-		p.findSequential(inner, chosen, found)
-	}
-}
-
-func (p *planner) neverRan(loop uint32) (lines []int) {
-	for i, r := range p.runs {
-		missed := slices.Concat(r.profile.Census.NeverRan(loop))
-		if i == 0 {
-			lines = missed
-		}
-		lines = slices.DeleteFunc(lines, func(line int) bool { return !slices.Contains(missed, line) })
-	}
-	slices.Sort(lines)
-	return lines
 }
 
 // Parallel gives the loops that have a pragma.
@@ -356,12 +270,13 @@ func (plan *Plan) Parallel() []Loop { return plan.Loops[:len(plan.chosen)] }
 func (plan *Plan) predict(ctx context.Context, r *run, threads int) (float64, error) {
 	p, t := plan.planner, r.times
 	if threads != p.Procs {
-		var err error
-		if t, err = p.timeLoops(ctx, r, threads, func(loop uint32) bool { return plan.chosen[loop] }); err != nil {
+		d := newDealer(p.program, r.subject.Machine, threads)
+		if err := r.subject.Pass(ctx, d); err != nil {
 			return 0, err
 		}
+		t = p.timeLoops(r, d)
 	}
-	saved, whole := p.savings(r, t, plan.chosen), float64(r.profile.Census.Ticks)
+	saved, whole := p.savings(r, t, plan.chosen), float64(r.census.Ticks)
 	left := whole
 	for _, loop := range plan.Parallel() {
 		left -= saved[loop.id]

@@ -4,10 +4,8 @@ package plan
 
 import (
 	"cmp"
-	"context"
 	"slices"
 
-	"github.com/headroom/headroom/core/analysis"
 	"github.com/headroom/headroom/core/census"
 	"github.com/headroom/headroom/core/sim"
 	"github.com/headroom/headroom/core/trace"
@@ -41,67 +39,37 @@ const (
 // times holds the parallel ticks of some loops in one run, overheads included.
 type times map[uint32][scheduleCount]float64
 
-// timeLoops gives each loop its time as the only parallel one. Loops of one depth share a clock.
-func (p *planner) timeLoops(ctx context.Context, r *run, procs int, wanted func(uint32) bool) (times, error) {
-	counts, depthOf := r.profile.Census, map[uint32]int{}
-	var descend func(c *census.Context, depth int)
-	descend = func(c *census.Context, depth int) {
-		for _, inner := range c.Children {
-			if wanted(inner.Loop) {
-				depthOf[inner.Loop] = max(depthOf[inner.Loop], depth)
-				descend(inner, depth+1)
-			} else {
-				descend(inner, depth)
-			}
-		}
-	}
-	descend(counts.Tree, 0)
-	var levels [][]string
-	for loop, depth := range depthOf {
-		for len(levels) <= depth {
-			levels = append(levels, nil)
-		}
-		levels[depth] = append(levels[depth], p.program.Loops[loop].Name)
-	}
-	var questions []analysis.Question
-	firstQuestion := make([]int, len(levels))
-	for depth, level := range levels {
-		if firstQuestion[depth] = len(questions); level != nil {
-			q := analysis.Question{Model: trace.Larus1990, Strategy: sim.Doacross, Ignore: []string{"all"}, Only: level, Procs: procs, Assign: sim.Block}
-			handedOut := q
-			handedOut.Assign = sim.Dynamic
-			questions = append(questions, q, handedOut)
-		}
-	}
-	answers, err := r.subject.Simulate(ctx, questions...)
-	if err != nil {
-		return nil, err
-	}
+// timeLoops gives each loop that has no obstacle its time as the only parallel one.
+func (p *planner) timeLoops(r *run, d *dealer) times {
 	result := times{}
-	for loop, depth := range depthOf {
-		count, c := &counts.Loops[loop], p.candidates[loop]
-		if c.wave != nil {
-			ticks := p.waveTicks(r, c, procs)
-			result[loop] = [scheduleCount]float64{ticks, ticks, ticks}
-			continue
-		}
-		fork := p.ForkCost
-		for name, u := range c.memory {
-			if c.shared[name].need.Clause == trace.Reduction || u.readsOld || u.keepsLast {
-				fork += cmp.Or(u.sectionBytes, u.bytes) * uint64(max(procs, 2)) // a tick a byte, for each thread's copy
+	for _, c := range p.candidates {
+		switch count := &r.census.Loops[c.id]; {
+		case c.obstacle != nil || count.Invocations == 0:
+		case c.wave != nil:
+			ticks := p.waveTicks(r, c, d.procs)
+			result[c.id] = [scheduleCount]float64{ticks, ticks, ticks}
+		default:
+			overhead := float64(p.forkTicks(c, d.procs))*float64(count.Invocations) + p.atomicTicks(r, c)
+			dispatch := float64(p.ForkCost) / dispatchesPerFork * float64(count.Iterations) / float64(max(d.procs, 1))
+			result[c.id] = [scheduleCount]float64{
+				static:    d.loops[c.id].inBlocks + overhead,
+				dynamic:   d.loops[c.id].onDemand + overhead + dispatch,
+				collapsed: p.collapsedTicks(r, c, d.procs) + overhead,
 			}
 		}
-		overhead := float64(fork)*float64(count.Invocations) + p.atomicTicks(r, c)
-		dispatch := float64(p.ForkCost) / dispatchesPerFork * float64(count.Iterations)
-		if procs > 0 {
-			dispatch /= float64(procs)
-		}
-		under := func(s schedule) float64 {
-			return float64(answers[firstQuestion[depth]+int(s)].Result.Loops[loop].Parallel) + overhead
-		}
-		result[loop] = [scheduleCount]float64{under(static), under(dynamic) + dispatch, p.collapsedTicks(r, c, procs) + overhead}
 	}
-	return result, nil
+	return result
+}
+
+// forkTicks adds a tick for each byte that a thread's copy of a variable has to be given, or to give back.
+func (p *planner) forkTicks(c *candidate, procs int) sim.Tick {
+	fork := p.ForkCost
+	for name, u := range c.memory {
+		if c.shared[name].need.Clause == trace.Reduction || u.readsOld || u.keepsLast {
+			fork += cmp.Or(u.sectionBytes, u.bytes) * uint64(max(procs, 2))
+		}
+	}
+	return fork
 }
 
 // atomicTicks takes the updates to be contended, and so to follow each other.
@@ -119,13 +87,13 @@ func (p *planner) atomicTicks(r *run, c *candidate) (ticks float64) {
 
 // collapsedTicks charges each iteration as the dearest, and is the sequential time where the nest cannot be collapsed.
 func (p *planner) collapsedTicks(r *run, c *candidate, procs int) float64 {
-	outer, inner := &r.profile.Census.Loops[c.id], p.collapsible(c)
+	outer, inner := &r.census.Loops[c.id], p.collapsible(c)
 	if inner == nil || procs == 0 {
 		return float64(outer.Ticks)
 	}
 	_, rows, _ := outer.Trips.Range()
-	_, columns, _ := r.profile.Census.Loops[inner.id].Trips.Range()
-	_, dearest, _ := r.profile.Census.Loops[inner.id].Costs.Range()
+	_, columns, _ := r.census.Loops[inner.id].Trips.Range()
+	_, dearest, _ := r.census.Loops[inner.id].Costs.Range()
 	if rows >= uint64(4*procs) { // enough to share out, and the inner loop stays whole for the vectorizer
 		return float64(outer.Ticks)
 	}
@@ -154,13 +122,13 @@ func (p *planner) saving(r *run, t times, c *census.Context) float64 {
 	if !timed {
 		return 0
 	}
-	return float64(c.Ticks) * (1 - under[p.bestSchedule(c.Loop)]/float64(max(r.profile.Census.Loops[c.Loop].Ticks, 1)))
+	return float64(c.Ticks) * (1 - under[p.bestSchedule(c.Loop)]/float64(max(r.census.Loops[c.Loop].Ticks, 1)))
 }
 
 // savings credits the outermost of the chosen loops, as OpenMP runs those inside them in sequence.
 func (p *planner) savings(r *run, t times, chosen map[uint32]bool) map[uint32]float64 {
 	saved := map[uint32]float64{}
-	for contexts := slices.Clone(r.profile.Census.Tree.Children); len(contexts) > 0; contexts = contexts[1:] {
+	for contexts := slices.Clone(r.census.Tree.Children); len(contexts) > 0; contexts = contexts[1:] {
 		if c := contexts[0]; chosen[c.Loop] {
 			saved[c.Loop] += p.saving(r, t, c)
 		} else {
@@ -179,7 +147,7 @@ func (p *planner) choose() map[uint32]bool {
 		for _, inner := range c.Children {
 			below += best(r, inner)
 		}
-		if c == r.profile.Census.Tree || p.candidates[c.Loop].obstacle != nil {
+		if c == r.census.Tree || p.candidates[c.Loop].obstacle != nil {
 			return below
 		}
 		saved := p.saving(r, r.times, c)
@@ -187,7 +155,7 @@ func (p *planner) choose() map[uint32]bool {
 		return max(saved, below)
 	}
 	for _, r := range p.runs {
-		best(r, r.profile.Census.Tree)
+		best(r, r.census.Tree)
 	}
 	chosen := map[uint32]bool{}
 	for loop, saved := range own {
@@ -200,7 +168,7 @@ func (p *planner) choose() map[uint32]bool {
 			if !chosen[loop] {
 				continue
 			}
-			for inner := range r.profile.Census.Within(loop) {
+			for inner := range r.census.Within(loop) {
 				if inner != loop {
 					delete(chosen, inner)
 				}

@@ -9,6 +9,7 @@ package plan
 
 import (
 	"context"
+	"maps"
 	"math"
 	"slices"
 
@@ -42,14 +43,6 @@ type usage struct {
 	touchedIn   map[uint32]bool
 }
 
-// A tally is what a watch counts for all loops at once.
-type tally struct {
-	// escaped marks the loops that ended other than by their test.
-	escaped []bool
-	// writes is by site.
-	writes []uint64
-}
-
 // A watched is a usage during one run. Iterations are numbered through all invocations.
 type watched struct {
 	*usage
@@ -74,7 +67,7 @@ type watcher struct {
 	code    trace.Code
 	nest    trace.Nest
 	loops   []uint32
-	tally
+	writes  []uint64 // by site
 	finders []*leadFinder
 	byLoop  [][]*watched
 	bySite  [][]*watched
@@ -82,13 +75,26 @@ type watcher struct {
 	followed []*watched
 }
 
-// watch also finds the leads of the wavefronts.
-func watch(ctx context.Context, subject *analysis.Subject, usages []*usage, waves []*candidate, counts tally) error {
+func (c *candidate) usages() []*usage {
+	usages := slices.Collect(maps.Values(c.memory))
+	for _, s := range c.shared {
+		if s.threadPrivate != nil {
+			usages = append(usages, s.threadPrivate)
+		}
+	}
+	return usages
+}
+
+// watch also finds the leads of the wavefronts, and counts each site's writes.
+func watch(ctx context.Context, subject *analysis.Subject, candidates []*candidate) (writes []uint64, err error) {
 	p := subject.Program
-	w := &watcher{program: p, tally: counts, byLoop: make([][]*watched, len(p.Loops)), bySite: make([][]*watched, len(p.Sites))}
-	w.code, w.nest = trace.NewCode(p, nil, func(trace.Step, *trace.Instruction) bool { return true }), trace.NewNest(p, w)
-	for _, c := range waves {
-		w.finders = append(w.finders, &leadFinder{wave: c.wave, outer: c.id, pages: map[uint64]*leadPage{}})
+	w := &watcher{program: p, writes: make([]uint64, len(p.Sites)), byLoop: make([][]*watched, len(p.Loops)), bySite: make([][]*watched, len(p.Sites))}
+	w.code, w.nest = trace.NewCode(p, nil, isWatched), trace.NewNest(p, w)
+	var usages []*usage
+	for _, c := range candidates {
+		if usages = append(usages, c.usages()...); c.wave != nil {
+			w.finders = append(w.finders, &leadFinder{wave: c.wave, outer: c.id, pages: map[uint64]*leadPage{}})
+		}
 	}
 	var all []*watched
 	for _, u := range usages {
@@ -99,7 +105,7 @@ func watch(ctx context.Context, subject *analysis.Subject, usages []*usage, wave
 		}
 	}
 	if err := subject.Pass(ctx, w); err != nil {
-		return err
+		return nil, err
 	}
 	w.finders = nil
 	for _, v := range all {
@@ -110,10 +116,19 @@ func watch(ctx context.Context, subject *analysis.Subject, usages []*usage, wave
 			v.writer, w.followed = make([]uint64, v.high-v.low), append(w.followed, v)
 		}
 	}
-	if w.followed == nil {
-		return nil
+	if w.followed != nil {
+		err = subject.Pass(ctx, w)
 	}
-	return subject.Pass(ctx, w)
+	return w.writes, err
+}
+
+// isWatched leaves out the steps that have nothing to do with memory or with loops.
+func isWatched(step trace.Step, _ *trace.Instruction) bool {
+	switch step.Kind {
+	case trace.Use, trace.Define, trace.Copy, trace.Clear, trace.Send, trace.Receive, trace.Cover, trace.Bulk:
+		return false
+	}
+	return !step.Crossing
 }
 
 func (w *watcher) Consume(events []trace.Event) error {
@@ -204,9 +219,6 @@ func (w *watcher) Iterate() {
 }
 
 func (w *watcher) EndLoop(failedTest bool) {
-	if !failedTest {
-		w.escaped[w.loops[len(w.loops)-1]] = true
-	}
 	for _, f := range w.finders {
 		f.open = f.open && f.outer != w.loops[len(w.loops)-1]
 	}

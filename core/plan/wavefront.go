@@ -52,7 +52,7 @@ func (p *planner) asWavefront(blocked *candidate) *candidate {
 		return nil
 	}
 	for _, r := range p.runs {
-		if slices.ContainsFunc(r.profile.Findings[c.id].Dependences, func(d depend.Dependence) bool { return d.Register }) {
+		if slices.ContainsFunc(r.findings[c.id].Dependences, func(d depend.Dependence) bool { return d.Register }) {
 			return nil
 		}
 	}
@@ -86,7 +86,7 @@ func (p *planner) waitEdits(c *candidate) []Edit {
 
 // waveTicks takes every iteration to cost the mean.
 func (p *planner) waveTicks(r *run, c *candidate, procs int) float64 {
-	outer, inner := &r.profile.Census.Loops[c.id], &r.profile.Census.Loops[c.wave.inner.id]
+	outer, inner := &r.census.Loops[c.id], &r.census.Loops[c.wave.inner.id]
 	if inner.Iterations == 0 {
 		return float64(outer.Ticks)
 	}
