@@ -55,7 +55,7 @@ func WithAudit(d *doc.Document, result *audit.Result, brief bool) *doc.Document 
 
 func auditSummary(r *audit.Result) doc.Text {
 	return doc.Plainf("%s: ", display.Count(len(r.Pragmas), "OpenMP construct")).
-		Emphasis(integer(uint64(r.Count(audit.Racy)))+" with a race").Plainf(", %d not audited, %d clean.", r.Count(audit.NotAudited), r.Count(audit.Clean))
+		Emphasis(display.Integer(r.Count(audit.Racy))+" with a race").Plainf(", %d not audited, %d clean.", r.Count(audit.NotAudited), r.Count(audit.Clean))
 }
 
 // PragmaTable has a row for each OpenMP construct.
@@ -69,7 +69,7 @@ func PragmaTable(result *audit.Result, brief bool) *doc.Table {
 		row := table.Add(doc.Str(p.Name).LinkTo(doc.LineAnchor(p.File, p.Line)), doc.Str(p.Function), text, doc.Badge(string(p.Status), pragmaTones[p.Status]))
 		for i := range p.Races {
 			if brief && i == briefDependences {
-				row.Detail(doc.Plainf("and %s, which ", display.Count(len(p.Races)-i, "more race")).Code("--all").Plain(" shows"))
+				row.Detail(moreWithAll("and " + display.Count(len(p.Races)-i, "more race")))
 				break
 			}
 			row.Detail(raceText(&p.Races[i], p.File))
@@ -80,7 +80,7 @@ func PragmaTable(result *audit.Result, brief bool) *doc.Table {
 				text = doc.Plain("not audited: ")
 			}
 			if s := doubt.Suspect; s != nil {
-				text = text.With(Variable(s.Variable)...).Plain(", ").With(Between(s.From, s.To, p.File)...).Plain(": ")
+				text = text.With(variableText(s.Variable)...).Plain(", ").With(between(s.From, s.To, p.File)...).Plain(": ")
 			}
 			row.Detail(text.Plain(doubt.Reason))
 		}
@@ -89,7 +89,7 @@ func PragmaTable(result *audit.Result, brief bool) *doc.Table {
 }
 
 func raceText(r *audit.Race, file string) doc.Text {
-	name := Variable(r.Variable)
+	name := variableText(r.Variable)
 	var text doc.Text
 	switch r.Cause {
 	case audit.Carried:
@@ -103,7 +103,7 @@ func raceText(r *audit.Race, file string) doc.Text {
 	case audit.WrongOperator:
 		text = doc.Emphasis("wrong operator").Plain(" in the reduction of ").With(name...)
 	}
-	if text = text.Plain(": ").With(Between(r.From, r.To, file)...); r.Cure != "" {
+	if text = text.Plain(": ").With(between(r.From, r.To, file)...); r.Cure != "" {
 		text = text.Plain("; it needs ").Code(r.Cure)
 	}
 	return text

@@ -30,7 +30,7 @@ type Clusters struct {
 }
 
 func shapeInWords(s cluster.Shape) string {
-	return display.Count(s.Clusters, "cluster") + " of " + display.Integer(int64(s.Size))
+	return display.Count(s.Clusters, "cluster") + " of " + display.Integer(s.Size)
 }
 
 func networkInWords(n machine.Network) string {
@@ -41,7 +41,7 @@ func networkInWords(n machine.Network) string {
 	if n.Overlap {
 		overlap = "they overlap with computing"
 	}
-	return fmt.Sprintf("%s; messages take %s ticks and %s a hop, and %s", n.Topology, integer(n.Startup), integer(n.Hop), overlap)
+	return fmt.Sprintf("%s; messages take %s ticks and %s a hop, and %s", n.Topology, display.Integer(n.Startup), display.Integer(n.Hop), overlap)
 }
 
 func banksInWords(c machine.Clusters) (parts []string) {
@@ -69,10 +69,7 @@ func (r *Clusters) clusterInWords(c machine.Clusters) string {
 
 // premises are the facts that hold for every answer.
 func (r *Clusters) premises(facts doc.Facts) doc.Facts {
-	q := r.Question
-	q.Procs = 1
-	tasks := strings.Replace(Scenario(q), "; "+display.Count(1, "processor"), "", 1)
-	facts = facts.With("network", doc.Plain(networkInWords(r.Machine.Network))).With("tasks", doc.Plain(tasks))
+	facts = facts.With("network", doc.Plain(networkInWords(r.Machine.Network))).With("tasks", doc.Plain(scenarioText(r.Question, analysis.Procs)))
 	switch o := r.Options; {
 	case r.IsTrace:
 		return facts.With("code", doc.Plain("a trace has none, so fine-grain scheduling is off; name the sources to have it"))
@@ -109,26 +106,29 @@ func (r *Clusters) Simulation(brief bool) *doc.Document {
 	return d
 }
 
-func tasksInWords(a cluster.Answer) (text doc.Text) {
-	for i, loop := range a.Spread {
-		if text = text.Plain([]string{"Spread over the clusters: ", ", "}[min(i, 1)]).Code(loop.Name); loop.Parts > 1 {
-			text = text.Plainf(" (each split in %d)", loop.Parts)
-		}
-	}
+func tasksInWords(a cluster.Answer) doc.Text {
+	var sentences []doc.Text
 	if len(a.Spread) > 0 {
-		text = text.Plainf("; %s in all. ", display.Count(int(a.Iterations), "iteration"))
+		var loops []doc.Text
+		for _, loop := range a.Spread {
+			text := doc.Code(loop.Name)
+			if loop.Parts > 1 {
+				text = text.Plainf(" (each split in %d)", loop.Parts)
+			}
+			loops = append(loops, text)
+		}
+		sentences = append(sentences, doc.Plain("Spread over the clusters: ").With(joined(loops, ", ")...).Plainf("; %s in all.", display.Count(a.Iterations, "iteration")))
 	}
 	if a.Futures > 0 {
-		text = text.Plainf("Run as futures: %s. ", display.Count(int(a.Futures), "call"))
+		sentences = append(sentences, doc.Plainf("Run as futures: %s.", display.Count(a.Futures, "call")))
 	}
 	switch {
-	case text == nil:
+	case sentences == nil:
 		return doc.Plain("Nothing gains from leaving the first cluster.")
 	case a.Messages > 0:
-		text = text.Plainf("Together, the clusters wait %s for values on their way.", display.Count(int(a.Messages), "tick"))
+		sentences = append(sentences, doc.Plainf("Together, the clusters wait %s for values on their way.", display.Count(a.Messages, "tick")))
 	}
-	text[len(text)-1].Text = strings.TrimSuffix(text[len(text)-1].Text, " ")
-	return text
+	return joined(sentences, " ")
 }
 
 func functionCosts(functions []cluster.Function) *doc.Table {
@@ -155,6 +155,6 @@ func TreeInserts(inserts *cluster.Inserts) []doc.Block {
 		table.Add(doc.Str(w.Name), doc.Str(w.How), doc.Int(w.Clusters), doc.Int(w.Operations), doc.Int(w.Ticks), doc.Num(w.Speedup))
 	}
 	return []doc.Block{table, doc.Plain("The bundled ").Code("treeinsert").Plain(" on ").Code(inserts.Machine).
-		Plainf(", %s; in sequence its insertions take %s ticks. ", shapeInWords(inserts.Shape), integer(inserts.Sequential)).
+		Plainf(", %s; in sequence its insertions take %s ticks. ", shapeInWords(inserts.Shape), display.Integer(inserts.Sequential)).
 		Plain("One cluster's ticks are counted in a run of the scheduled code, without bank conflicts. Those of futures are simulated.")}
 }

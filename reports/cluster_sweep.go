@@ -59,14 +59,15 @@ func (w *ClusterSweep) Document() *doc.Document {
 
 func bestSize(c ClusterCurve) doc.Text {
 	best := cluster.Best(c.Answers)
-	text := doc.Plainf("With %s, the best cluster size is ", display.Count(c.Processors, "processor")).Emphasis(display.Integer(int64(best.Size))).
-		Plainf(": %s give %s.", shapeInWords(best.Shape), display.Ratio(best.Speedup))
+	gives := shapeInWords(best.Shape) + " give"
 	if best.Clusters == 1 {
-		text[len(text)-1].Text = ": one cluster gives " + display.Ratio(best.Speedup) + "."
+		gives = "one cluster gives"
 	}
+	text := doc.Plainf("With %s, the best cluster size is ", Processors(c.Processors)).Emphasis(display.Integer(best.Size)).
+		Plainf(": %s %s.", gives, display.Ratio(best.Speedup))
 	const nearly = 0.95
 	if near := c.Answers[slices.IndexFunc(c.Answers, func(a cluster.Answer) bool { return a.Speedup >= nearly*best.Speedup })]; near.Size < best.Size {
-		text = text.Plainf(" Clusters of %s come within 5%% of that.", display.Integer(int64(near.Size)))
+		text = text.Plainf(" Clusters of %s come within 5%% of that.", display.Integer(near.Size))
 	}
 	return text
 }

@@ -30,7 +30,7 @@ func Comparison(c *compare.Comparison, model trace.Model, broken []string, brief
 		}
 	}
 	facts := doc.Facts{}.
-		With("Ticks", doc.Plainf("%s → %s%s", integer(c.Before.Sequential), integer(c.After.Sequential), growth(float64(c.Before.Sequential), float64(c.After.Sequential)))).
+		With("Ticks", doc.Plainf("%s → %s%s", display.Integer(c.Before.Sequential), display.Integer(c.After.Sequential), growth(float64(c.Before.Sequential), float64(c.After.Sequential)))).
 		With("Speedup", doc.Plainf("%s → %s%s", display.Ratio(c.Before.Speedup), display.Ratio(c.After.Speedup), growth(c.Before.Speedup, c.After.Speedup)))
 	if len(counts) > 0 {
 		facts = facts.With("Loops", doc.Plain(strings.Join(counts, ", ")))
@@ -39,7 +39,7 @@ func Comparison(c *compare.Comparison, model trace.Model, broken []string, brief
 		facts = facts.With("Limits", doc.Text{}.Badge("all kept", tone.Good))
 	}
 	d.Add(facts)
-	pairs, caveat := c.Loops, VerdictCaveat(model)
+	pairs, caveat := c.Loops, verdictCaveat(model)
 	if brief {
 		pairs = slices.DeleteFunc(slices.Clone(pairs), func(p compare.Pair) bool { return p.Change == compare.Same })
 	}
@@ -74,7 +74,7 @@ func pairTable(pairs []compare.Pair, brief bool) *doc.Table {
 		if l == nil {
 			return verdict, ticks, speedup
 		}
-		return doc.Badge(string(l.Verdict), verdictTone(l.Verdict)), doc.Int(l.Ticks), doc.Num(l.Speedup)
+		return verdictCell(l.Verdict), doc.Int(l.Ticks), doc.Num(l.Speedup)
 	}
 	for _, p := range pairs {
 		was, oldTicks, oldSpeedup := cells(p.Before)
@@ -86,10 +86,10 @@ func pairTable(pairs []compare.Pair, brief bool) *doc.Table {
 		list := func(label string, dependences []analysis.Dependence, loop *analysis.Loop) {
 			for i := range dependences {
 				if brief && i == briefDependences {
-					row.Detail(doc.Plainf("%s%d more, which ", label, len(dependences)-i).Code("--all").Plain(" shows"))
+					row.Detail(moreWithAll(fmt.Sprintf("%s%d more", label, len(dependences)-i)))
 					break
 				}
-				row.Detail(doc.Plain(label).With(Dependence(&dependences[i], loop.File)...))
+				row.Detail(doc.Plain(label).With(dependenceText(&dependences[i], loop.File)...))
 			}
 		}
 		list("new: ", p.Gained, p.After)

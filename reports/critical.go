@@ -15,9 +15,9 @@ const briefHoldups = 12
 
 // Critical is the answer of simulate --critical.
 func Critical(program string, q analysis.Question, a analysis.Answer, path *analysis.CriticalPath, brief bool) *doc.Document {
-	summary := doc.Plainf("%s ticks take %s in parallel, a speedup of ", integer(a.Sequential), integer(a.Parallel))
+	summary := doc.Plainf("%s ticks take %s in parallel, a speedup of ", display.Integer(a.Sequential), display.Integer(a.Parallel))
 	if a.Bounds != nil {
-		summary = doc.Plainf("%s ticks have a span of %s, and a speedup of at most ", integer(a.Sequential), integer(path.Ticks))
+		summary = doc.Plainf("%s ticks have a span of %s, and a speedup of at most ", display.Integer(a.Sequential), display.Integer(path.Ticks))
 	}
 	summary = summary.Emphasis(display.Ratio(a.Speedup)).Plain(". ")
 	if len(path.Holdups) == 0 {
@@ -25,7 +25,7 @@ func Critical(program string, q analysis.Question, a analysis.Answer, path *anal
 	} else {
 		summary = summary.Plainf("The critical path spends %s of its time waiting for these dependences.", display.Percent(float64(path.Waiting)/float64(path.Ticks)))
 	}
-	d := doc.New("Critical path of "+program, doc.Plain(Scenario(q)), summary)
+	d := doc.New("Critical path of "+program, doc.Plain(scenarioText(q)), summary)
 	d.Add(chosenLoops(a)...)
 	table := holdupTable(path.Holdups)
 	if brief {

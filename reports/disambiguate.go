@@ -30,9 +30,9 @@ func Disambiguation(name string, loops []disambiguate.LoopSurvey, ran, partial, 
 		return d
 	}
 	summary := doc.Plainf("%s in %s: %s never meet, %s can at known distances, and %s may.", display.Count(total.Total(), "pair"), display.Count(len(loops), "loop"),
-		display.Integer(int64(total.Never)), display.Integer(int64(total.Distances)), display.Integer(int64(total.Maybe)))
+		display.Integer(total.Never), display.Integer(total.Distances), display.Integer(total.Maybe))
 	if total.Unmet > 0 {
-		summary = summary.Plain(" Of those, ").Emphasis(display.Integer(int64(total.Unmet)) + " ran and never met").Plain(", which a test at run time can exploit.")
+		summary = summary.Plain(" Of those, ").Emphasis(display.Integer(total.Unmet) + " ran and never met").Plain(", which a test at run time can exploit.")
 	}
 	d.Add(summary)
 	if total.Contradicted > 0 {
@@ -71,17 +71,20 @@ func referenceTable(loops []disambiguate.LoopSurvey, ran, cut, brief bool) *doc.
 		table.Omitted += loop.Total() - len(shown)
 		for _, p := range shown {
 			row := table.Add(doc.Str(loop.Name), doc.Str(loop.Function), referenceCell(p.First, brief), referenceCell(p.Second, brief), proofCell(p), seenCell(p, ran))
-			var why doc.Text
-			if p.Equation != "" {
-				why = doc.Code(p.Equation).Plain(": ")
-			}
-			if why = why.Plain(p.Reason); p.Asserted && p.Verdict != disambiguate.NeverMeet {
-				why = why.Plain("; ").Emphasis("asserted independent")
-			}
-			row.Detail(why)
+			row.Detail(pairReason(p))
 		}
 	}
 	return table
+}
+
+func pairReason(p disambiguate.Pair) (why doc.Text) {
+	if p.Equation != "" {
+		why = doc.Code(p.Equation).Plain(": ")
+	}
+	if why = why.Plain(p.Reason); p.Asserted && p.Verdict != disambiguate.NeverMeet {
+		why = why.Plain("; ").Emphasis("asserted independent")
+	}
+	return why
 }
 
 func referenceCell(r disambiguate.Reference, brief bool) doc.Cell {
@@ -138,7 +141,7 @@ func seenCell(p disambiguate.Pair, ran bool) doc.Cell {
 	case p.Seen.Meetings == 0:
 		return doc.Str("never met")
 	}
-	text := fmt.Sprintf("met %s, %s", display.Count(int(p.Seen.Meetings), "time"), distanceRanges(p.Seen.Distances))
+	text := fmt.Sprintf("met %s, %s", display.Count(p.Seen.Meetings, "time"), distanceRanges(p.Seen.Distances))
 	if p.Seen.Contradicts {
 		return doc.Badge(text, tone.Bad)
 	}

@@ -15,8 +15,8 @@ import (
 // arrowsPerRow keeps arrows from hiding the rows. The other waits name their cause when pointed at.
 const arrowsPerRow = 3
 
-// Gantt numbers the rows from 1, and counts time from the earliest start.
-func Gantt(p *trace.Program, t *timeline.Timeline) chart.Gantt {
+// ganttChart numbers the rows from 1, and counts time from the earliest start.
+func ganttChart(p *trace.Program, t *timeline.Timeline) chart.Gantt {
 	g := chart.Gantt{TimeLabel: "ticks", RowLabel: "iteration"}
 	if t.Target.Segments {
 		g.RowLabel = "segment"
@@ -66,7 +66,7 @@ func waitCause(p *trace.Program, rowNoun string, w timeline.Wait) string {
 		cause += " on " + variable
 	}
 	if !p.Handwritten {
-		cause += ": " + Between(source.Position, sink.Position, sink.File).String()
+		cause += ": " + between(source.Position, sink.Position, sink.File).String()
 	}
 	if w.Row == timeline.None {
 		return cause + ", from before the first " + rowNoun

@@ -14,7 +14,6 @@ import (
 	"github.com/headroom/headroom/core/trace"
 	"github.com/headroom/headroom/reports/doc"
 	"github.com/headroom/headroom/reports/doc/display"
-	"github.com/headroom/headroom/reports/doc/tone"
 )
 
 // A screen shows this much, unless asked for all.
@@ -38,13 +37,13 @@ func Loops(p *analysis.Profile, loops []analysis.Loop, brief bool) *doc.Document
 		d.Add(doc.Note(doc.Plain("Not listed, as a jump enters them in the middle: the loops at ").With(codeList(places)...).Plain(". They count as sequential.")))
 	}
 	if len(loops) == 0 {
-		d.Add(doc.Plainf("No loop ran, in %s ticks.", integer(p.Census.Ticks)), LoopTable(nil, false))
+		d.Add(doc.Plainf("No loop ran, in %s ticks. ", display.Integer(p.Census.Ticks)).Code("--recursive").Plain(" looks at recursive functions instead."), LoopTable(nil, false))
 		return d
 	}
 	d.Add(doc.Plainf("%s ran in %s ticks. With a processor for every iteration, the program would run ",
-		display.Count(len(loops), "loop"), integer(p.Census.Ticks)).Emphasis(display.Ratio(p.Doacross.Speedup())).Plain(" as fast."))
+		display.Count(len(loops), "loop"), display.Integer(p.Census.Ticks)).Emphasis(display.Ratio(p.Doacross.Speedup())).Plain(" as fast."))
 	table := LoopTable(loops, brief)
-	caveat := VerdictCaveat(p.Model)
+	caveat := verdictCaveat(p.Model)
 	if brief && len(loops) > briefLoops {
 		table, caveat = table.Top(briefLoops), caveat.Plain(" ").Code("--all").Plain(" shows every loop.")
 	}
@@ -52,8 +51,8 @@ func Loops(p *analysis.Profile, loops []analysis.Loop, brief bool) *doc.Document
 	return d
 }
 
-// VerdictCaveat must stand once wherever verdicts do.
-func VerdictCaveat(model trace.Model) doc.Text {
+// verdictCaveat must stand once wherever verdicts do.
+func verdictCaveat(model trace.Model) doc.Text {
 	text := doc.Plain("Verdicts hold for the input that was run; another may bring other dependences.")
 	if model == trace.Larus1990 {
 		text = text.Plain(" The 1990 model misses dependences in registers, so do not parallelize by it.")
@@ -61,8 +60,8 @@ func VerdictCaveat(model trace.Model) doc.Text {
 	return text
 }
 
-// LoopAnchor names a loop's row in a LoopTable.
-func LoopAnchor(name string) doc.Anchor { return doc.Anchor("loop " + name) }
+// loopAnchor names a loop's row in a LoopTable.
+func loopAnchor(name string) doc.Anchor { return doc.Anchor("loop " + name) }
 
 // LoopTable has a row for each loop, with what stops it underneath.
 func LoopTable(loops []analysis.Loop, brief bool) *doc.Table {
@@ -80,9 +79,9 @@ func LoopTable(loops []analysis.Loop, brief bool) *doc.Table {
 		row := table.Add(
 			doc.Str(loop.Name).LinkTo(doc.LineAnchor(loop.File, loop.Line)), doc.Str(loop.Function).ShownAs(display.Shorten(loop.Function, functionWidth)), doc.Num(loop.Share), doc.Int(loop.Invocations),
 			doc.Num(float64(loop.Iterations)/float64(loop.Invocations)).ShownAs(span(loop.MinTrips, loop.MaxTrips)),
-			doc.Num(loop.Speedup), doc.Badge(string(loop.Verdict), tone.Named(string(loop.Verdict))),
+			doc.Num(loop.Speedup), verdictCell(loop.Verdict),
 		)
-		row.Anchor, row.Details = LoopAnchor(loop.Name), loopDetails(loop, brief)
+		row.Anchor, row.Details = loopAnchor(loop.Name), loopDetails(loop, brief)
 		if !brief && len(loop.Dependences) > briefDependences+1 {
 			row.Folded = doc.Range{First: briefDependences + 1, Last: len(loop.Dependences)}
 		}
@@ -96,10 +95,10 @@ func loopDetails(loop *analysis.Loop, brief bool) (details []doc.Text) {
 		shown = shown[:briefDependences]
 	}
 	for i := range shown {
-		details = append(details, Dependence(&shown[i], loop.File))
+		details = append(details, dependenceText(&shown[i], loop.File))
 	}
 	if hidden := len(loop.Dependences) - len(shown); hidden > 0 {
-		details = append(details, doc.Plainf("and %s, which ", display.Count(hidden, "more dependence")).Code("--all").Plain(" shows"))
+		details = append(details, moreWithAll("and "+display.Count(hidden, "more dependence")))
 	}
 	if len(loop.Needs) > 0 && (loop.Verdict != depend.Doacross || !brief) {
 		details = append(details, needs(loop.Needs))
@@ -119,20 +118,20 @@ func loopDetails(loop *analysis.Loop, brief bool) (details []doc.Text) {
 	return details
 }
 
-// Dependence says what one dependence is. Positions in the given file are just lines.
-func Dependence(d *analysis.Dependence, file string) doc.Text {
+// dependenceText says what one dependence is. Positions in the given file are just lines.
+func dependenceText(d *analysis.Dependence, file string) doc.Text {
 	text := doc.Plain(d.Kind.String())
 	if d.Found.Blocks() {
 		text = doc.Emphasis(d.Kind.String())
 	}
-	text = text.Plain(" on ").With(Variable(d.Variable)...).Plain(": ").With(Between(d.Found.Source, d.Found.Sink, file)...)
+	text = text.Plain(" on ").With(variableText(d.Variable)...).Plain(": ").With(between(d.Found.Source, d.Found.Sink, file)...)
 	if d.MinDistance != nil {
 		text = text.Plain(", distance " + span(*d.MinDistance, *d.MaxDistance))
 	}
 	if d.Count == 1 {
 		text = text.Plain(", once")
 	} else {
-		text = text.Plainf(", %s times", integer(d.Count))
+		text = text.Plainf(", %s times", display.Integer(d.Count))
 	}
 	if d.Reduction != "" && d.Kind == trace.Flow {
 		text = text.Plain(" (a ").Code(string(d.Reduction)).Plain(" reduction)")
@@ -142,16 +141,16 @@ func Dependence(d *analysis.Dependence, file string) doc.Text {
 
 const unnamed = "an unnamed value"
 
-// Variable sets a variable's name, or says that it has none.
-func Variable(name string) doc.Text {
+// variableText sets a variable's name, or says that it has none.
+func variableText(name string) doc.Text {
 	if name == "" {
 		return doc.Plain(unnamed)
 	}
 	return doc.Code(name)
 }
 
-// Between links the two ends of a dependence to their lines.
-func Between(source, sink trace.Position, file string) doc.Text {
+// between links the two ends of a dependence to their lines.
+func between(source, sink trace.Position, file string) doc.Text {
 	from, to := filepath.Base(source.String()), filepath.Base(sink.String())
 	if source.File == file && sink.File == file {
 		from, to = fmt.Sprintf("line %d", source.Line), strconv.Itoa(sink.Line)

@@ -23,23 +23,30 @@ const (
 	drawnOperations, drawnDependences, tabledProcessors = 40, 80, 8
 )
 
-// Pipelines has a section for each of the loops that opt or modulo looked at. Working adds how each was scheduled.
-func Pipelines(loops []schedule.Loop, target vliw.Target, working, brief bool) (blocks []doc.Block) {
-	loops = slices.DeleteFunc(slices.Clone(loops), func(l schedule.Loop) bool { return l.Pipeline == nil })
+// loopSections has a section for each loop of which there is something to say.
+func loopSections(loops []schedule.Loop, brief bool, has func(schedule.Loop) bool, describe func(schedule.Loop) []doc.Block) (blocks []doc.Block) {
+	loops = slices.DeleteFunc(slices.Clone(loops), func(l schedule.Loop) bool { return !has(l) })
 	for i, l := range loops {
 		if brief && i == briefPipelines {
 			return append(blocks, doc.Plainf("%s more; ", display.Count(len(loops)-i, "loop")).Code("-o FILE.html").Plain(" shows them all."))
 		}
-		section := doc.NewSection("The loop at "+l.Name, pipelineFacts(l.Pipeline))
-		if l.Rivals != nil {
-			section.Blocks = append(section.Blocks, rivalTable(l))
-		}
-		if working && l.Pipeline.Operations != nil {
-			section.Blocks = append(section.Blocks, pipelineWorking(l, target, brief)...)
-		}
-		blocks = append(blocks, section)
+		blocks = append(blocks, doc.NewSection("The loop at "+l.Name, describe(l)...))
 	}
 	return blocks
+}
+
+// pipelineSections describes the loops that opt or modulo looked at. Working adds how each was scheduled.
+func pipelineSections(loops []schedule.Loop, target vliw.Target, working, brief bool) []doc.Block {
+	return loopSections(loops, brief, func(l schedule.Loop) bool { return l.Pipeline != nil }, func(l schedule.Loop) []doc.Block {
+		blocks := []doc.Block{pipelineFacts(l.Pipeline)}
+		if l.Rivals != nil {
+			blocks = append(blocks, rivalTable(l))
+		}
+		if working && l.Pipeline.Operations != nil {
+			blocks = append(blocks, pipelineWorking(l, target, brief)...)
+		}
+		return blocks
+	})
 }
 
 func pipelineFacts(r *pipeline.Report) (facts doc.Facts) {
@@ -47,24 +54,36 @@ func pipelineFacts(r *pipeline.Report) (facts doc.Facts) {
 		facts = facts.With("Not pipelined", doc.Plain(reason))
 	}
 	if p := r.Pattern; p != nil {
-		rate := doc.Emphasis(cyclesAt(p.Rate) + " an iteration")
-		if r.Mflops > 0 {
-			rate = rate.Plainf(", %s Mflops", display.Decimal(r.Mflops))
-		}
-		facts = facts.With("Rate", rate.Plain("; "+proofOf(r)))
+		facts = facts.With("Rate", rateText(p.Rate, r.Mflops).Plain("; "+proofOf(r)))
 	}
 	if len(r.Limits) > 0 {
 		facts = withBound(facts, r.Limits[0])
 	}
 	if p := r.Pattern; p != nil {
-		facts = facts.With("Needs", doc.Plainf("%s and %s", display.Count(r.Processors, "processor"), display.Count(r.Registers, "register"))).
+		facts = facts.With("Needs", needsText(r.Processors, r.Registers)).
 			With("Kernel", doc.Plainf("%s of %s in %s; the prolog takes %d, and a postlog at most %d",
 				display.Count(p.Iterations, "iteration"), display.Count(len(r.Operations), "operation"), display.Count(p.Cycles, "cycle"), r.Sizes.Prolog, r.Sizes.Postlog))
 	}
-	if r.Tests > 0 {
-		facts = facts.With("Guarded by", doc.Plainf("%s before the loop", display.Count(r.Tests, "run-time test")))
+	return withGuards(facts, r.Tests)
+}
+
+func rateText(rate pipeline.Rate, mflops float64) doc.Text {
+	text := doc.Emphasis(cyclesAt(rate) + " an iteration")
+	if mflops > 0 {
+		text = text.Plainf(", %s Mflops", display.Decimal(mflops))
 	}
-	return facts
+	return text
+}
+
+func needsText(processors, registers int) doc.Text {
+	return doc.Plainf("%s and %s", display.Count(processors, "processor"), display.Count(registers, "register"))
+}
+
+func withGuards(facts doc.Facts, tests int) doc.Facts {
+	if tests == 0 {
+		return facts
+	}
+	return facts.With("Guarded by", doc.Plainf("%s before the loop", display.Count(tests, "run-time test")))
 }
 
 func withBound(facts doc.Facts, bound pipeline.Limit) doc.Facts {

@@ -3,10 +3,8 @@ package reports
 // This file shows a plan, and what running it proved.
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/headroom/headroom/core/plan"
@@ -22,10 +20,7 @@ var trialTones = map[plan.Status]tone.Tone{plan.Verified: tone.Good, plan.Unveri
 
 // Plan is the answer of the plan command. The verification may be nil, and the patch's name empty.
 func Plan(program string, p *plan.Plan, v *plan.Verification, inputs int, patch string) *doc.Document {
-	machine, count := "unlimited processors", len(p.Parallel())
-	if p.Procs > 0 {
-		machine = fmt.Sprintf("%d processors", p.Procs)
-	}
+	machine, count := Processors(p.Procs), len(p.Parallel())
 	summary := doc.Plainf("%d pragmas give a predicted speedup of %.2f× on %s.", count, p.Speedup, machine)
 	switch count {
 	case 0:
@@ -37,11 +32,13 @@ func Plan(program string, p *plan.Plan, v *plan.Verification, inputs int, patch 
 		summary = summary.Plainf(" Each loop has its worst verdict of %d inputs, and times are their sums.", inputs)
 	}
 	d := doc.New("Plan for "+program, summary, planTable(p))
-	note := VerdictCaveat(trace.Exact).Plain(" Predictions leave out caches and memory bandwidth.")
-	if p.Procs == 0 {
-		note = note.Plain(" The best loops and schedules depend on the machine, so give ").Code("--procs").Plain(".")
+	if count > 0 {
+		note := verdictCaveat(trace.Exact).Plain(" Predictions leave out caches and memory bandwidth.")
+		if p.Procs == 0 {
+			note = note.Plain(" The best loops and schedules depend on the machine, so give ").Code("--procs").Plain(".")
+		}
+		d.Add(doc.Note(note))
 	}
-	d.Add(doc.Note(note))
 	if count > 0 && !p.Compiled {
 		d.Add(doc.Warning(doc.Plain("These pragmas have not been compiled, nor the full sizes of their private arrays checked; that takes the source files as the program.")))
 	}
@@ -86,11 +83,7 @@ func planTable(p *plan.Plan) *doc.Table {
 			row.Detail(doc.Plain("It reorders floating-point arithmetic, so the last digits may change."))
 		}
 		if len(loop.NeverRan) > 0 {
-			lines := make([]string, len(loop.NeverRan))
-			for i, line := range loop.NeverRan {
-				lines[i] = strconv.Itoa(line)
-			}
-			row.Detail(doc.Plainf("Check by eye the lines with code that never ran: %s.", strings.Join(lines, ", ")))
+			row.Detail(doc.Plainf("Check by eye the code that never ran, on %s.", lineList(loop.NeverRan, false)))
 		}
 	}
 	return table

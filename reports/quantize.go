@@ -71,7 +71,7 @@ func (q *Quantization) headline() doc.Block {
 	case forbidden != nil:
 		return doc.Warning(text.Plainf(" gave the right results in this run, but may not in another: the box can reverse the %s.", forbidden))
 	}
-	text = text.Plain(" takes ").Emphasis(display.Count(int(q.Quantized.Cycles), "cycle")).Plainf(", against %s by the same method without it: ", integer(q.Plain.Cycles))
+	text = text.Plain(" takes ").Emphasis(display.Count(q.Quantized.Cycles, "cycle")).Plainf(", against %s by the same method without it: ", display.Integer(q.Plain.Cycles))
 	if display.Ratio(max(q.Gain(), 1/q.Gain())) == display.Ratio(1) {
 		return text.Plain("no gain.")
 	} else if q.Gain() < 1 {
@@ -81,16 +81,15 @@ func (q *Quantization) headline() doc.Block {
 }
 
 func (q *Quantization) facts() (facts doc.Facts) {
-	var loops doc.Text
-	for k, l := range q.Nest.Levels {
-		if k > 0 {
-			loops = loops.Plain(", ")
+	var loops []doc.Text
+	for _, l := range q.Nest.Levels {
+		text := doc.Code(l.Counter).Plainf(" at line %d", l.Line)
+		if l.Trips > 0 {
+			text = text.Plainf(" (%s)", display.Count(int(l.Trips+0.5), "trip"))
 		}
-		if loops = loops.Code(l.Counter).Plainf(" at line %d", l.Line); l.Trips > 0 {
-			loops = loops.Plainf(" (%s)", display.Count(int(l.Trips+0.5), "trip"))
-		}
+		loops = append(loops, text)
 	}
-	if facts = facts.With("Loops", loops); q.Nest.Limit != nil {
+	if facts = facts.With("Loops", joined(loops, ", ")); q.Nest.Limit != nil {
 		facts = facts.With("Left outside", doc.Plain(q.Nest.Limit.Error()))
 	}
 	box := doc.Plain(display.Count(q.Box.Iterations(), "iteration"))
@@ -100,8 +99,7 @@ func (q *Quantization) facts() (facts doc.Facts) {
 	if q.Quantized.Verified() {
 		box = box.Plainf("; %s of all iterations ran in whole boxes", display.Percent(q.InBoxes()))
 	}
-	o := q.Quantized.Options
-	facts = facts.With("Box", box).With("Method", q.Schedule.settings()).With("Machine", doc.Code(o.Name).Plain(", "+Processors(o.Procs)))
+	facts = facts.With("Box", box).With("Method", q.Schedule.settings()).With("Machine", targetText(q.Quantized.Options.Target))
 	if q.Nest.TrustsDimensions {
 		facts = facts.With("Assumed", doc.Plain("that each subscript stays in its own dimension, as the language requires"))
 	}
@@ -173,7 +171,7 @@ func (q *Quantization) Figure() []doc.Block {
 	}
 	ran := doc.Plainf("The new bounds for %s.", r.Box)
 	if r.Quantized.Verified() {
-		ran = ran.Plainf(" That code ran, was verified, and took %s against %s without the box.", display.Count(int(r.Quantized.Cycles), "cycle"), integer(r.Plain.Cycles))
+		ran = ran.Plainf(" That code ran, was verified, and took %s against %s without the box.", display.Count(r.Quantized.Cycles, "cycle"), display.Integer(r.Plain.Cycles))
 	}
 	return append(blocks, boxFigure(r.Nest, r.Box), boxTable(candidates), ran, doc.Preformatted(r.Nest.Source(r.Box)))
 }

@@ -75,28 +75,25 @@ func firstFew[T any](all []T, brief bool) (shown []T, hidden int) {
 func recursionDetails(r *analysis.Recursion, brief bool) (details []doc.Text) {
 	functions, moreFunctions := firstFew(r.Functions, brief)
 	if len(r.Functions) > 1 {
-		text := doc.Plain("mutual recursion:")
-		for i, f := range functions {
-			if i > 0 {
-				text = text.Plain(",")
-			}
-			text = text.Plain(" ").Code(f.Name).Plainf(" (%s)", display.Count(int(f.Calls), "call"))
+		var callers []doc.Text
+		for _, f := range functions {
+			callers = append(callers, doc.Code(f.Name).Plainf(" (%s)", display.Count(f.Calls, "call")))
 		}
-		details = append(details, text)
+		details = append(details, doc.Plain("mutual recursion: ").With(joined(callers, ", ")...))
 	}
 	loops, moreLoops := firstFew(r.InLoops, brief)
 	for _, in := range loops {
-		details = append(details, doc.Emphasis("in sequence").Plainf(": %s inside the loop ", display.Count(int(in.Calls), "recursive call")).
+		details = append(details, doc.Emphasis("in sequence").Plainf(": %s inside the loop ", display.Count(in.Calls, "recursive call")).
 			Code(in.Loop).LinkTo(doc.LineAnchor(in.File, in.Line)))
 	}
 	waits, moreWaits := firstFew(r.Holdups, brief)
 	for _, h := range waits {
-		data := Variable(h.Variable)
+		data := variableText(h.Variable)
 		if h.Variable == "" && h.Register {
 			data = doc.Plain("an argument or a result")
 		}
 		details = append(details, doc.Plainf("%s on ", h.Kind).With(data...).Plain(": ").
-			With(Between(h.From[0], h.To, r.Functions[0].File)...).Plainf(", %s of the span", display.Percent(h.Share)))
+			With(between(h.From[0], h.To, r.Functions[0].File)...).Plainf(", %s of the span", display.Percent(h.Share)))
 	}
 	working := 1.0
 	for _, h := range r.Holdups {
@@ -106,7 +103,7 @@ func recursionDetails(r *analysis.Recursion, brief bool) (details []doc.Text) {
 		details = append(details, doc.Plainf("sequential code within a call, such as its loops: %s of the span", display.Percent(working)))
 	}
 	if hidden := moreFunctions + moreLoops + moreWaits; hidden > 0 {
-		details = append(details, doc.Plainf("and %d more, which ", hidden).Code("--all").Plain(" shows"))
+		details = append(details, moreWithAll(fmt.Sprintf("and %d more", hidden)))
 	}
 	return details
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/headroom/headroom/core/analysis"
 	"github.com/headroom/headroom/core/audit"
 	"github.com/headroom/headroom/core/census"
-	"github.com/headroom/headroom/core/depend"
 	"github.com/headroom/headroom/core/sim"
 	"github.com/headroom/headroom/core/timeline"
 	"github.com/headroom/headroom/core/trace"
@@ -41,7 +40,7 @@ func Report(v *analysis.Survey, brief bool) *doc.Document {
 	if brief {
 		table = table.Top(briefLoops)
 	}
-	d.Add(doc.NewSection("Loops", loopTree(v), table, doc.Note(VerdictCaveat(v.Profile.Model))))
+	d.Add(doc.NewSection("Loops", loopTree(v), table, doc.Note(verdictCaveat(v.Profile.Model))))
 	d.Add(speedupSection(v))
 	if len(v.Timelines) > 0 {
 		d.Add(timelineSection(v))
@@ -52,8 +51,6 @@ func Report(v *analysis.Survey, brief bool) *doc.Document {
 	}
 	return d
 }
-
-func verdictTone(verdict depend.Verdict) tone.Tone { return tone.Named(string(verdict)) }
 
 // loopTree pools the siblings that would each be too narrow to see, by verdict.
 func loopTree(v *analysis.Survey) doc.Figure {
@@ -125,7 +122,7 @@ func processorFigure(v *analysis.Survey) doc.Figure {
 	caption := doc.Plainf("By processor count. In parallel are the loops that are best in their nests on %d processors: ", analysis.ChoosingProcs)
 	caption = caption.With(codeList(v.Chosen[:min(len(v.Chosen), namedLoops)])...)
 	if more := len(v.Chosen) - namedLoops; more > 0 {
-		caption = caption.Plainf(" and %s more", integer(uint64(more)))
+		caption = caption.Plainf(" and %s more", display.Integer(more))
 	}
 	return doc.Figure{
 		Chart:   chart.Lines{X: chart.Axis{Label: "processors", Scale: chart.Log2}, Y: speedupAxis(chart.Log2), Curves: []chart.Curve{simulated, idealCurve(simulated)}},
@@ -154,7 +151,7 @@ func trialTable(v *analysis.Survey) *doc.Table {
 			flags = append(flags, "--ignore", strings.Join(q.Ignore, ","))
 		}
 		if q.Procs > 0 {
-			flags = append(flags, "--procs", integer(uint64(q.Procs)))
+			flags = append(flags, "--procs", display.Integer(q.Procs))
 		}
 		if q.Procs > 0 && q.Procs != analysis.ChoosingProcs {
 			flags = append(flags, "--only", "LOOPS")
@@ -192,5 +189,5 @@ func timelineBlock(p *trace.Program, t *timeline.Timeline, loop *analysis.Loop) 
 	if slices.ContainsFunc(t.Rows, func(row timeline.Row) bool { return row.Unlisted > 0 }) {
 		caption = caption.Plain(" Where a row has many waits, the shortest are drawn as work.")
 	}
-	return doc.Figure{Chart: Gantt(p, t), Caption: caption}
+	return doc.Figure{Chart: ganttChart(p, t), Caption: caption}
 }

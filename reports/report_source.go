@@ -59,7 +59,7 @@ func sourceBlocks(v *analysis.Survey, brief bool) []doc.Block {
 	intro := doc.Plainf("A loop's verdict stands in its margin. An arrow runs from the first access of a dependence to the second; "+
 		"the table of loops also has those between files, and those past the first %d on a line. Lines of loops that never ran are marked.", linksPerLine)
 	if annotated < len(v.Loops) {
-		intro = intro.Plainf(" Shown here: the hottest %s of %s.", integer(uint64(annotated)), display.Count(len(v.Loops), "loop"))
+		intro = intro.Plainf(" Shown here: the hottest %s of %s.", display.Integer(annotated), display.Count(len(v.Loops), "loop"))
 	}
 	blocks := []doc.Block{intro}
 	for _, listing := range a.listings {
@@ -92,7 +92,7 @@ func (a *annotator) show(file string, first, last int) *doc.Listing {
 
 func (a *annotator) addLoop(loop *analysis.Loop, info *trace.LoopInfo, brief bool) {
 	if listing := a.show(loop.File, loop.Line, min(max(info.LastLine, loop.Line), loop.Line+loopLines)); listing != nil {
-		listing.Marks = append(listing.Marks, doc.Mark{Line: loop.Line, Text: string(loop.Verdict), Tone: verdictTone(loop.Verdict), Link: LoopAnchor(loop.Name)})
+		listing.Marks = append(listing.Marks, doc.Mark{Line: loop.Line, Text: string(loop.Verdict), Tone: verdictTone(loop.Verdict), Link: loopAnchor(loop.Name)})
 	}
 	for i := range loop.Dependences {
 		if brief && i == briefDependences {
@@ -116,7 +116,7 @@ func (a *annotator) addDependence(loop *analysis.Loop, d *analysis.Dependence) {
 	} else if d.Reduction != "" {
 		colour = tone.Reduction
 	}
-	label := d.Kind.String() + " on " + Variable(d.Variable).String() + ", carried by " + loop.Name
+	label := d.Kind.String() + " on " + variableText(d.Variable).String() + ", carried by " + loop.Name
 	listing.Links = append(listing.Links, doc.Link{From: source.Line, To: sink.Line, Label: label, Tone: colour})
 }
 

@@ -18,7 +18,7 @@ func Summary(v *analysis.Survey) [3]doc.Text {
 
 // loopPhrase names a loop, with a link to its row.
 func loopPhrase(loop *analysis.Loop) doc.Text {
-	text := doc.Code(loop.Name).LinkTo(LoopAnchor(loop.Name))
+	text := doc.Code(loop.Name).LinkTo(loopAnchor(loop.Name))
 	if loop.Function == "" {
 		return text
 	}
@@ -91,8 +91,8 @@ func whatStops(v *analysis.Survey) doc.Text {
 // awaited names the dependence behind a wait.
 func awaited(p *trace.Program, w *timeline.Wait, file string) doc.Text {
 	source, sink := &p.Sites[w.Source], &p.Sites[w.Sink]
-	return doc.Plain(dependenceNouns[w.Kind] + " on ").With(Variable(trace.VariableOf(source, sink))...).
-		Plain(" (").With(Between(source.Position, sink.Position, file)...).Plain(")")
+	return doc.Plain(dependenceNouns[w.Kind] + " on ").With(variableText(trace.VariableOf(source, sink))...).
+		Plain(" (").With(between(source.Position, sink.Position, file)...).Plain(")")
 }
 
 var dependenceNouns = map[trace.Dependence]string{trace.Flow: "a flow", trace.Anti: "an anti-dependence", trace.Output: "an output dependence"}

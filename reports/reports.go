@@ -1,67 +1,89 @@
 // Package reports turns results into documents: tables, sentences and charts.
 // Package render then writes those as text, CSV or pages.
+//
+// This file has the words and cells that many reports share.
 package reports
 
 import (
-	"fmt"
-	"strings"
+	"math"
+	"slices"
 
-	"github.com/headroom/headroom/core/machine"
-	"github.com/headroom/headroom/core/trace"
+	"github.com/headroom/headroom/core/depend"
 	"github.com/headroom/headroom/reports/doc"
 	"github.com/headroom/headroom/reports/doc/display"
+	"github.com/headroom/headroom/reports/doc/tone"
 )
-
-// Outcome warns of a run that failed, or that was not all traced. It is empty for any other.
-func Outcome(program string, o trace.Outcome) (blocks []doc.Block) {
-	if o.Failure != "" {
-		text := doc.Code(program).Plainf(" %s, so these results cover only what it did until then.", o.Failure)
-		if o.Stderr == "" {
-			blocks = append(blocks, doc.Warning(text))
-		} else {
-			blocks = append(blocks, doc.Warning(text.Plain(" Its standard error ended:")), doc.Preformatted(o.Stderr))
-		}
-	}
-	if len(o.Untraced) > 0 {
-		blocks = append(blocks, doc.Warning(doc.Plainf("Not traced: %s. Their loops and dependences are missing from these results.", strings.Join(o.Untraced, "; "))))
-	}
-	return blocks
-}
-
-// Machine describes a machine in a line.
-func Machine(m *machine.Machine) doc.Text { return doc.Code(m.Name).Plain(": ").With(Costs(m)...) }
-
-// Costs lists a machine's latencies.
-func Costs(m *machine.Machine) doc.Text {
-	var costs []string
-	for class, ticks := range m.Latency {
-		if ticks != 1 {
-			costs = append(costs, fmt.Sprintf("%s %d", strings.ReplaceAll(machine.Class(class).String(), "_", " "), ticks))
-		}
-	}
-	if len(costs) == 0 {
-		return doc.Plainf("every operation 1 tick; %d-byte words", m.WordBytes)
-	}
-	return doc.Plainf("%s, all else 1 tick; %d-byte words", strings.Join(costs, ", "), m.WordBytes)
-}
-
-func integer(n uint64) string { return display.Integer(int64(n)) }
 
 // span writes a range of whole numbers, or the one number.
 func span(least, greatest uint64) string {
 	if least == greatest {
-		return integer(least)
+		return display.Integer(least)
 	}
-	return integer(least) + "–" + integer(greatest)
+	return display.Integer(least) + "–" + display.Integer(greatest)
+}
+
+func joined(texts []doc.Text, separator string) (all doc.Text) {
+	for i, text := range texts {
+		if i > 0 {
+			all = all.Plain(separator)
+		}
+		all = append(all, text...)
+	}
+	return all
 }
 
 // codeList sets names as code, with commas between them.
-func codeList(names []string) (text doc.Text) {
+func codeList(names []string) doc.Text {
+	texts := make([]doc.Text, len(names))
 	for i, name := range names {
-		if i > 0 {
-			text = text.Plain(", ")
-		}
-		text = text.Code(name)
+		texts[i] = doc.Code(name)
 	}
-	return text
+	return joined(texts, ", ")
+}
+
+// quotient is NaN, which a table leaves empty, if there is nothing to divide by.
+func quotient(dividend, divisor uint64) float64 {
+	if divisor == 0 {
+		return math.NaN()
+	}
+	return float64(dividend) / float64(divisor)
+}
+
+func nonzero(n int) doc.Cell {
+	if n == 0 {
+		return doc.Cell{}
+	}
+	return doc.Int(n)
+}
+
+func verdictTone(verdict depend.Verdict) tone.Tone { return tone.Named(string(verdict)) }
+
+func verdictCell(verdict depend.Verdict) doc.Cell {
+	return doc.Badge(string(verdict), verdictTone(verdict))
+}
+
+// moreWithAll ends a list that was cut for a screen.
+func moreWithAll(more string) doc.Text {
+	return doc.Plain(more + ", which ").Code("--all").Plain(" shows")
+}
+
+// A column makes its cell of each row, unless it is not to be shown.
+type column[R any] struct {
+	doc.Column
+	shown bool
+	cell  func(R) doc.Cell
+}
+
+func tableOf[R any](rows []R, columns []column[R]) *doc.Table {
+	table := doc.NewTable()
+	for range rows {
+		table.Add()
+	}
+	for _, c := range slices.DeleteFunc(columns, func(c column[R]) bool { return !c.shown }) {
+		table.Columns = append(table.Columns, c.Column)
+		for i, row := range table.Rows {
+			row.Cells = append(row.Cells, c.cell(rows[i]))
+		}
+	}
+	return table
 }

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -80,9 +79,9 @@ func (s *Schedule) Document(show ScheduleParts, brief bool) *doc.Document {
 		d.Add(s.loopTable(brief))
 	}
 	chosen := show != 0
-	pipelines := Pipelines(s.LoopsByCycles(), s.Options.Target, show&ShowModulo != 0 || !chosen && (!brief || s.Options.Method == schedule.Modulo), brief)
+	pipelines := pipelineSections(s.LoopsByCycles(), s.Options.Target, show&ShowModulo != 0 || !chosen && (!brief || s.Options.Method == schedule.Modulo), brief)
 	d.Add(pipelines...)
-	d.Add(Patterns(s.LoopsByCycles(), brief)...)
+	d.Add(patternSections(s.LoopsByCycles(), brief)...)
 	switch {
 	case chosen:
 	case !brief:
@@ -93,13 +92,13 @@ func (s *Schedule) Document(show ScheduleParts, brief bool) *doc.Document {
 		show = ShowGrid
 	}
 	if show&ShowGrid != 0 {
-		d.Add(doc.NewSection("Cycles by processors", Grid(s.Result, brief)...))
+		d.Add(doc.NewSection("Cycles by processors", gridBlocks(s.Result, brief)...))
 	}
 	if show&ShowBefore != 0 {
-		d.Add(doc.NewSection("The graph before", Graph(s.Before, brief)...))
+		d.Add(doc.NewSection("The graph before", graphBlocks(s.Before, brief)...))
 	}
 	if show&ShowAfter != 0 {
-		d.Add(doc.NewSection("The graph after", Graph(s.Result, brief)...))
+		d.Add(doc.NewSection("The graph after", graphBlocks(s.Result, brief)...))
 	}
 	if show&ShowSteps != 0 {
 		d.Add(doc.NewSection("Transformations", s.steps(brief)...))
@@ -112,29 +111,13 @@ func (s *Schedule) Document(show ScheduleParts, brief bool) *doc.Document {
 	return d
 }
 
-// quotient is NaN, which a table leaves empty, if there is nothing to divide by.
-func quotient(dividend, divisor uint64) float64 {
-	if divisor == 0 {
-		return math.NaN()
-	}
-	return float64(dividend) / float64(divisor)
-}
-
 func (s *Schedule) headline() doc.Block {
 	if why := s.NotRun(); why != "" {
 		return doc.Warning(doc.Code(s.Name).Plainf(" was scheduled but not run: %s. No cycles were counted, nothing was verified, and the odds of its jumps are guesses.", why))
 	}
-	return doc.Code(s.Name).Plain(" takes ").Emphasis(display.Count(int(s.Cycles), "cycle")).
-		Plainf(" in %s, against %s in sequence: a speedup of ", display.Count(int(s.Calls), "call"), integer(s.SequentialCycles)).
+	return doc.Code(s.Name).Plain(" takes ").Emphasis(display.Count(s.Cycles, "cycle")).
+		Plainf(" in %s, against %s in sequence: a speedup of ", display.Count(s.Calls, "call"), display.Integer(s.SequentialCycles)).
 		Emphasis(display.Ratio(quotient(s.SequentialCycles, s.Cycles))).Plain(".")
-}
-
-// Processors says how wide a machine is.
-func Processors(procs int) string {
-	if procs == 0 {
-		return "unlimited processors"
-	}
-	return display.Count(procs, "processor")
 }
 
 func (s *Schedule) facts() (facts doc.Facts) {
@@ -142,21 +125,21 @@ func (s *Schedule) facts() (facts doc.Facts) {
 	if s.Chosen {
 		facts = facts.With("Chosen", doc.Plain("for having most time of its own; ").Code("--function").Plain(" names another"))
 	}
-	facts = facts.With("Method", s.settings()).With("Machine", doc.Code(o.Name).Plain(", "+Processors(o.Procs)))
+	facts = facts.With("Method", s.settings()).With("Machine", targetText(o.Target))
 	if len(s.Inlined) > 0 {
 		facts = facts.With("Inlined", codeList(s.Inlined))
 	} else if s.Inlined != nil {
 		facts = facts.With("Inlined", doc.Plain("nothing: it calls no small function of its own file"))
 	}
-	facts = facts.With("Code", doc.Plainf("%s from %s (%s), in %s of at most %d", display.Count(s.Graph.Size, "operation"), display.Integer(int64(s.Operations)),
+	facts = facts.With("Code", doc.Plainf("%s from %s (%s), in %s of at most %d", display.Count(s.Graph.Size, "operation"), display.Integer(s.Operations),
 		display.Ratio(float64(s.Graph.Size)/float64(s.Operations)), display.Count(len(nodes), "node"), Width(nodes)))
 	if s.Tests > 0 || o.Disambiguation == schedule.Runtime {
-		text := doc.Plainf("%s in the code", display.Integer(int64(s.Tests)))
+		text := doc.Plainf("%s in the code", display.Integer(s.Tests))
 		if s.Tests > 0 && s.Verified() {
-			text = text.Plainf(", which met %s", display.Count(int(s.Conflicts), "conflict"))
+			text = text.Plainf(", which met %s", display.Count(s.Conflicts, "conflict"))
 		}
 		if d := s.Dropped; d != nil {
-			text = text.Plainf("; with those for rare pairs it took %s, so they were dropped", display.Count(int(d.Cycles), "cycle"))
+			text = text.Plainf("; with those for rare pairs it took %s, so they were dropped", display.Count(d.Cycles, "cycle"))
 		}
 		facts = facts.With("Run-time tests", text)
 	}
@@ -196,7 +179,7 @@ func (s *Schedule) verified() doc.Text {
 		same = append(same, display.Count(n, "written file"))
 	}
 	if n := s.Run.Values; n > 0 {
-		same = append(same, display.Count(int(n), "stored or returned value"))
+		same = append(same, display.Count(n, "stored or returned value"))
 	}
 	text := doc.Plainf("%s and %s are the untouched program's", strings.Join(same[:len(same)-1], ", "), same[len(same)-1])
 	var varying []string
@@ -234,7 +217,7 @@ func (s *Schedule) steps(brief bool) []doc.Block {
 	var counts []string
 	total := 0
 	for _, name := range slices.Sorted(maps.Keys(s.Log.Counts)) {
-		counts, total = append(counts, fmt.Sprintf("%s %s", display.Integer(int64(s.Log.Counts[name])), name)), total+s.Log.Counts[name]
+		counts, total = append(counts, fmt.Sprintf("%s %s", display.Integer(s.Log.Counts[name]), name)), total+s.Log.Counts[name]
 	}
 	if total == 0 {
 		return []doc.Block{doc.Plain("None was applied.")}
@@ -254,11 +237,4 @@ func (s *Schedule) steps(brief bool) []doc.Block {
 		return []doc.Block{summary, doc.Fold("In order", t)}
 	}
 	return []doc.Block{summary, t}
-}
-
-func nonzero(n int) doc.Cell {
-	if n == 0 {
-		return doc.Cell{}
-	}
-	return doc.Int(n)
 }

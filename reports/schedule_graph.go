@@ -58,8 +58,8 @@ func TextOf(r *schedule.Result) *GraphText {
 	return text
 }
 
-// Graph lists a result's graph, and draws a small one.
-func Graph(r *schedule.Result, brief bool) []doc.Block {
+// graphBlocks lists a result's graph, and draws a small one.
+func graphBlocks(r *schedule.Result, brief bool) []doc.Block {
 	limit, more := fullListing, "--json --show before,after"
 	if brief {
 		limit, more = briefListing, "--all"
@@ -138,7 +138,7 @@ func listNodes(r *schedule.Result, nodes []*vliw.Node, limit int) (listing doc.P
 		}
 		node, runs := fmt.Sprint(n.ID), ""
 		if r.Verified() {
-			runs = integer(r.Run.Visits[n])
+			runs = display.Integer(r.Run.Visits[n])
 		}
 		for _, l := range linesOf(r.Graph, n, next) {
 			var op, line string

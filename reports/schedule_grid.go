@@ -86,8 +86,8 @@ func hotPaths(r *schedule.Result) (paths []path, total float64) {
 	return paths, total
 }
 
-// Grid shows the paths that cost most.
-func Grid(r *schedule.Result, brief bool) (blocks []doc.Block) {
+// gridBlocks shows the paths that cost most.
+func gridBlocks(r *schedule.Result, brief bool) (blocks []doc.Block) {
 	paths, total := hotPaths(r)
 	for i, p := range paths {
 		minor := p.weight < minorShare*total || i >= briefPaths || len(p.nodes)+len(paths[0].nodes) > briefCycles
@@ -134,16 +134,37 @@ func (p path) caption(r *schedule.Result, total float64) doc.Text {
 }
 
 // The sorts of operation that a grid tells apart, in the order that they are placed.
+const (
+	loadSort = iota
+	storeSort
+	floatSort
+	integerSort
+	testSort
+	jumpSort
+	callSort
+)
+
 var (
 	sortNames   = []string{"load", "store", "floating point", "integer", "run-time test", "jump", "call"}
 	sortLetters = "LSF+T?C"
 )
 
 func sortOf(op *vliw.Op) int {
-	return slices.Index([]bool{
-		op.Kind == vliw.Load, op.Kind == vliw.Store, op.IsFlop() && op.Kind < vliw.Load, op.Kind < vliw.Load && op.Name != vliw.Overlap,
-		op.Name == vliw.Overlap || op.Guards, op.Kind >= vliw.Jump, true,
-	}, true)
+	switch computes := op.Kind < vliw.Load; {
+	case op.Kind == vliw.Load:
+		return loadSort
+	case op.Kind == vliw.Store:
+		return storeSort
+	case computes && op.IsFlop():
+		return floatSort
+	case computes && op.Name != vliw.Overlap:
+		return integerSort
+	case op.Name == vliw.Overlap || op.Guards:
+		return testSort
+	case op.Kind >= vliw.Jump:
+		return jumpSort
+	}
+	return callSort
 }
 
 // placed gives each busy processor its operation. A jump of several conditions has several.

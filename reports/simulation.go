@@ -4,17 +4,17 @@ package reports
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/headroom/headroom/core/analysis"
 	"github.com/headroom/headroom/core/sim"
 	"github.com/headroom/headroom/core/trace"
 	"github.com/headroom/headroom/reports/doc"
-	"github.com/headroom/headroom/reports/doc/display"
 )
 
-// Scenario states a question in words.
-func Scenario(q analysis.Question) string {
+// scenarioText states a question in words, apart from the quantities that vary.
+func scenarioText(q analysis.Question, varying ...analysis.Quantity) string {
 	parts := []string{strings.ReplaceAll(q.Strategy.String(), ",", " + ")}
 	if len(q.Only) > 0 {
 		parts[0] += " in " + strings.Join(q.Only, ", ") + " only"
@@ -29,13 +29,12 @@ func Scenario(q analysis.Question) string {
 		}
 		parts = append(parts, ignoring)
 	}
-	switch {
-	case q.Procs == 0:
-		parts = append(parts, "unlimited processors")
-	case q.Strategy == sim.Doacross:
-		parts = append(parts, display.Count(q.Procs, "processor"), sim.AssignmentNames[q.Assign]+" assignment")
-	default:
-		parts = append(parts, display.Count(q.Procs, "processor"))
+	variesProcs := slices.Contains(varying, analysis.Procs)
+	if !variesProcs {
+		parts = append(parts, Processors(q.Procs))
+	}
+	if (variesProcs || q.Procs > 0) && q.Strategy == sim.Doacross && !slices.Contains(varying, analysis.Assign) {
+		parts = append(parts, sim.AssignmentNames[q.Assign]+" assignment")
 	}
 	if q.TaskCost > 0 {
 		parts = append(parts, fmt.Sprintf("task cost %d", q.TaskCost))
@@ -48,7 +47,7 @@ func Scenario(q analysis.Question) string {
 
 // Simulation is the answer of the simulate command.
 func Simulation(program string, q analysis.Question, a analysis.Answer) *doc.Document {
-	d := doc.New("Simulation of "+program, doc.Plain(Scenario(q)))
+	d := doc.New("Simulation of "+program, doc.Plain(scenarioText(q)))
 	if b := a.Bounds; b != nil {
 		table := doc.NewTable(doc.IntegerColumn("work"), doc.IntegerColumn("span"), doc.RatioColumn("speedup at least"), doc.RatioColumn("speedup at most"))
 		table.Add(doc.Int(b.Work), doc.Int(b.Span), doc.Num(b.LeastSpeedup), doc.Num(b.GreatestSpeedup))

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -27,7 +26,7 @@ func Sweep(program string, w *analysis.Sweep) *doc.Document {
 	if w.Over.Quantity == analysis.Size {
 		d.Add(growthBlocks(w)...)
 	}
-	if anyPoint(w, func(p analysis.Point) bool { return p.Bounds != nil }) {
+	if anyPoint(w, isBounded) {
 		d.Add(doc.Note(doc.Plain("These are bounds from work and span, and the chart has the upper one. Only plain doacross is scheduled on limited processors.")))
 	}
 	if anyPoint(w, func(p analysis.Point) bool { return p.Chosen != nil }) {
@@ -40,18 +39,14 @@ func anyPoint(w *analysis.Sweep, test func(analysis.Point) bool) bool {
 	return slices.ContainsFunc(w.Curves, func(c analysis.Curve) bool { return slices.ContainsFunc(c.Points, test) })
 }
 
+func isBounded(p analysis.Point) bool { return p.Bounds != nil }
+
 // heldConstant states the scenario without the parts that vary.
 func heldConstant(w *analysis.Sweep) string {
-	varies := func(q analysis.Quantity) bool {
-		return w.Over.Quantity == q || len(w.By.Values) > 0 && w.By.Quantity == q
+	if len(w.By.Values) == 0 {
+		return scenarioText(w.Base, w.Over.Quantity)
 	}
-	base := w.Base
-	if varies(analysis.Procs) {
-		base.Procs = 1
-	}
-	return strings.Join(slices.DeleteFunc(strings.Split(Scenario(base), "; "), func(part string) bool {
-		return varies(analysis.Procs) && part == display.Count(1, "processor") || varies(analysis.Assign) && strings.HasSuffix(part, " assignment")
-	}), "; ")
+	return scenarioText(w.Base, w.Over.Quantity, w.By.Quantity)
 }
 
 func quantityColumn(q analysis.Quantity) doc.Column {
@@ -75,49 +70,37 @@ func curveName(w *analysis.Sweep, c *analysis.Curve) string {
 	case w.By.Quantity == analysis.Assign:
 		return sim.AssignmentNames[*c.By]
 	case w.By.Quantity == analysis.Procs:
-		return display.Count(int(*c.By), "processor")
+		return display.Count(*c.By, "processor")
 	}
-	return quantityLabels[w.By.Quantity] + " " + integer(*c.By)
+	return quantityLabels[w.By.Quantity] + " " + display.Integer(*c.By)
 }
 
 func sweepTable(w *analysis.Sweep) *doc.Table {
-	type column struct {
-		doc.Column
-		shown bool
-		cell  func(c *analysis.Curve, p *analysis.Point) doc.Cell
+	type row struct {
+		analysis.Point
+		by *uint64
 	}
-	over, bounded := w.Over.Quantity, anyPoint(w, func(p analysis.Point) bool { return p.Bounds != nil })
-	speedup := func(_ *analysis.Curve, p *analysis.Point) doc.Cell { return doc.Num(p.Speedup) }
-	columns := slices.DeleteFunc([]column{
-		{quantityColumn(w.By.Quantity), len(w.By.Values) > 0, func(c *analysis.Curve, _ *analysis.Point) doc.Cell { return quantityCell(w.By.Quantity, *c.By) }},
-		{quantityColumn(over), true, func(_ *analysis.Curve, p *analysis.Point) doc.Cell { return quantityCell(over, p.Value) }},
-		{doc.IntegerColumn("sequential ticks"), over == analysis.Size, func(_ *analysis.Curve, p *analysis.Point) doc.Cell { return doc.Int(p.Sequential) }},
-		{doc.IntegerColumn("parallel ticks"), !bounded, func(_ *analysis.Curve, p *analysis.Point) doc.Cell { return doc.Int(p.Parallel) }},
-		{doc.RatioColumn("speedup"), !bounded, speedup},
-		{doc.RatioColumn("speedup at least"), bounded, func(_ *analysis.Curve, p *analysis.Point) doc.Cell { return doc.Num(p.Bounds.LeastSpeedup) }},
-		{doc.RatioColumn("speedup at most"), bounded, speedup},
-		{
-			doc.PercentColumn("efficiency").Explained("The speedup over the processors"), over == analysis.Procs && !bounded,
-			func(_ *analysis.Curve, p *analysis.Point) doc.Cell { return doc.Num(p.Speedup / float64(p.Value)) },
-		},
-		{
-			doc.TextColumn("failure"), anyPoint(w, func(p analysis.Point) bool { return p.Failure != "" }),
-			func(_ *analysis.Curve, p *analysis.Point) doc.Cell { return doc.Str(p.Failure) },
-		},
-	}, func(c column) bool { return !c.shown })
-	table := doc.NewTable()
-	for _, c := range columns {
-		table.Columns = append(table.Columns, c.Column)
-	}
+	var rows []row
 	for _, curve := range w.Curves {
 		for _, point := range curve.Points {
-			row := table.Add()
-			for _, c := range columns {
-				row.Cells = append(row.Cells, c.cell(&curve, &point))
-			}
+			rows = append(rows, row{point, curve.By})
 		}
 	}
-	return table
+	over, by := w.Over.Quantity, w.By.Quantity
+	bounded, failed := anyPoint(w, isBounded), anyPoint(w, func(p analysis.Point) bool { return p.Failure != "" })
+	speedup := func(r row) doc.Cell { return doc.Num(r.Speedup) }
+	efficiency := doc.PercentColumn("efficiency").Explained("The speedup over the processors")
+	return tableOf(rows, []column[row]{
+		{quantityColumn(by), len(w.By.Values) > 0, func(r row) doc.Cell { return quantityCell(by, *r.by) }},
+		{quantityColumn(over), true, func(r row) doc.Cell { return quantityCell(over, r.Value) }},
+		{doc.IntegerColumn("sequential ticks"), over == analysis.Size, func(r row) doc.Cell { return doc.Int(r.Sequential) }},
+		{doc.IntegerColumn("parallel ticks"), !bounded, func(r row) doc.Cell { return doc.Int(r.Parallel) }},
+		{doc.RatioColumn("speedup"), !bounded, speedup},
+		{doc.RatioColumn("speedup at least"), bounded, func(r row) doc.Cell { return doc.Num(r.Bounds.LeastSpeedup) }},
+		{doc.RatioColumn("speedup at most"), bounded, speedup},
+		{efficiency, over == analysis.Procs && !bounded, func(r row) doc.Cell { return doc.Num(r.Speedup / float64(r.Value)) }},
+		{doc.TextColumn("failure"), failed, func(r row) doc.Cell { return doc.Str(r.Failure) }},
+	})
 }
 
 func growthBlocks(w *analysis.Sweep) []doc.Block {

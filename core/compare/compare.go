@@ -28,8 +28,8 @@ const (
 // Changes are in the order in which they are listed.
 var Changes = []Change{Worse, Unproved, Better, Added, Removed, Changed, Same}
 
-// Verdicts run from best to worst.
-var Verdicts = []depend.Verdict{depend.Doall, depend.Rename, depend.Reduction, depend.Doacross}
+// verdicts run from best to worst.
+var verdicts = []string{string(depend.Doall), string(depend.Rename), string(depend.Reduction), string(depend.Doacross)}
 
 // A Run is one side of a comparison.
 type Run struct {
@@ -109,7 +109,7 @@ func isProved(l *analysis.Loop) bool {
 	return l != nil && l.Verdict != depend.Unknown && len(l.Unmodelled) == 0
 }
 
-func rank(verdict depend.Verdict) int { return slices.Index(Verdicts, verdict) }
+func rank(verdict depend.Verdict) int { return slices.Index(verdicts, string(verdict)) }
 
 func newPair(before, after *analysis.Loop, stillThere bool) Pair {
 	p := Pair{Before: before, After: after, Change: Same, Gained: []analysis.Dependence{}, Lost: []analysis.Dependence{}}

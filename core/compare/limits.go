@@ -9,6 +9,8 @@ import (
 
 	"github.com/headroom/headroom/core/analysis"
 	"github.com/headroom/headroom/core/depend"
+	"github.com/headroom/headroom/core/focus"
+	"github.com/headroom/headroom/core/spell"
 	"github.com/headroom/headroom/core/trace"
 )
 
@@ -18,8 +20,6 @@ type Limits struct {
 	NoWorse bool
 	// MoreTicks and LessSpeedup are percentages of the whole first run, or nil for no limit.
 	MoreTicks, LessSpeedup *float64
-	// Partial says that the user asked for only part of each run.
-	Partial bool
 }
 
 // A Requirement is that a loop of the first program has a verdict, or a better one, in the second.
@@ -33,7 +33,7 @@ type Requirement struct {
 func Require(first *trace.Program, text string) (Requirement, error) {
 	name, verdict, given := strings.Cut(text, "=")
 	if given && rank(depend.Verdict(verdict)) < 0 {
-		return Requirement{}, fmt.Errorf("there is no verdict %q; choose doall, rename, reduction or doacross", verdict)
+		return Requirement{}, fmt.Errorf("there is no verdict %q%s", verdict, spell.Hint(verdict, verdicts))
 	}
 	loop, err := analysis.FindLoop(first, name)
 	if err != nil {
@@ -51,10 +51,15 @@ func (l *Limits) Any() bool {
 func (l *Limits) Broken(c *Comparison) []string {
 	broken := []string{}
 	fail := func(format string, values ...any) { broken = append(broken, fmt.Sprintf(format, values...)) }
-	for _, run := range []Run{c.Before, c.After} {
-		if l.Any() && (run.Failure != "" || len(run.Untraced) > 0 && !l.Partial) {
+	var narrowed [2]bool
+	for i, run := range []Run{c.Before, c.After} {
+		asked, unasked := focus.Untraced(run.Outcome)
+		if narrowed[i] = len(asked) > 0; l.Any() && (run.Failure != "" || len(unasked) > 0) {
 			fail("%s failed or was not all traced, so the comparison proves nothing", run.Program)
 		}
+	}
+	if l.Any() && narrowed[0] != narrowed[1] {
+		fail("only one of the runs was narrowed by --within, so the comparison proves nothing")
 	}
 	for _, r := range l.Keep {
 		if why := r.broken(c); why != "" {

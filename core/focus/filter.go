@@ -1,5 +1,7 @@
 package focus
 
+// This file passes on the events of the region, and drops the rest.
+
 import (
 	"context"
 

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/headroom/headroom/core/analysis"
 	"github.com/headroom/headroom/core/spell"
@@ -60,8 +61,8 @@ func (s *Source) find(name string) error {
 		return nil
 	}
 	loop, err := analysis.FindLoop(s.program, name)
-	if hint := spell.Hint(name, functions); err != nil && hint != "" {
-		return fmt.Errorf("--within: %s has no function or loop %q%s", s.program.Name, name, hint)
+	if nearest := spell.HintOr(name, functions, ""); err != nil && nearest != "" {
+		return fmt.Errorf("--within: %s has no function or loop %q%s", s.program.Name, name, nearest)
 	} else if err != nil {
 		return fmt.Errorf("--within takes a function or a loop: %w", err)
 	}
@@ -98,12 +99,31 @@ func (s *Source) Play(ctx context.Context, sinks ...trace.Sink) (trace.Outcome, 
 	if sinkErr := fanout.Close(); sinkErr != nil {
 		return outcome, sinkErr
 	}
-	outcome.Untraced = append(outcome.Untraced, "everything outside "+s.name+", so shares are of its time, and values that are read afterwards may need lastprivate")
+	outcome.Untrace(outsidePart + s.name)
 	if errors.Is(err, errEnough) {
-		outcome.Untraced, err = append(outcome.Untraced, fmt.Sprintf("any invocation of it after the first %d", s.invocations)), nil
+		outcome.Untrace(fmt.Sprint(laterPart, s.invocations))
+		err = nil
 	}
 	if err == nil && f.begun == 0 && outcome.Failure == "" {
 		err = fmt.Errorf("%s never ran with this input; choose another for --within", s.name)
 	}
 	return outcome, err
+}
+
+// These begin the untraced parts that narrowing adds. Saved traces hold them too.
+const (
+	outsidePart = "everything outside "
+	laterPart   = "any invocation of it after the first "
+)
+
+// Untraced tells the parts of a run that the user asked to leave out from those that could not be traced.
+func Untraced(o trace.Outcome) (asked, unasked []string) {
+	for _, part := range o.Untraced {
+		if strings.HasPrefix(part, outsidePart) || strings.HasPrefix(part, laterPart) {
+			asked = append(asked, part)
+		} else {
+			unasked = append(unasked, part)
+		}
+	}
+	return asked, unasked
 }

@@ -42,7 +42,7 @@ func Parse(source string, text []byte, flags Flags) (*Study, error) {
 		top.failf("format", "format %d is not the one this headroom reads (%d); upgrade headroom", format, formatVersion)
 	}
 	top.allow("format", "title", "timeout", "program", "input", "variant", "scenario", "baseline", "slurm")
-	s := &Study{Title: cmp.Or(top.word("title"), source), Timeout: timeout(top)}
+	s := &Study{Title: cmp.Or(top.word("title"), source), Timeout: timeout(top), places: top.places}
 
 	shared := flags.inputs(top, "[[input]]")
 	programs := names{}

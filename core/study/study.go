@@ -31,6 +31,8 @@ type Study struct {
 	// Timeout limits each simulation, with its build.
 	Timeout time.Duration
 	Slurm   Slurm
+
+	places places
 }
 
 // A Part is a name and the flags that it adds to a command line.

@@ -66,7 +66,7 @@ func (s *Study) Summarize(points []Point, replies []Reply) *Summary {
 
 	leftOut := map[Workload]bool{}
 	for i, point := range points {
-		r := Result{Point: point, Measure: replies[i].Measure, Failure: replies[i].Failure}
+		r := Result{Point: point, Measure: replies[i].Measure, Failure: s.places.before(replies[i].Failure)}
 		base := measures[place{point.Workload, Setup{cmp.Or(s.Baseline.Variant, point.Variant), cmp.Or(s.Baseline.Scenario, point.Scenario)}}]
 		if base != nil && r.Measure != nil {
 			r.Relative = sim.Speedup(base.Parallel, r.Parallel)

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,6 +26,7 @@ type file struct {
 	text []byte
 	// offsets go by a key's path, in which a table of a list has its index.
 	offsets map[string]int
+	places  places
 	fault   error
 }
 
@@ -42,7 +44,7 @@ func readTOML(name string, raw []byte) (table, error) {
 	if err != nil {
 		return table{}, fmt.Errorf("%s: %w", name, err)
 	}
-	top := table{file: &file{name: name, text: text, offsets: map[string]int{}}, title: "a study"}
+	top := table{file: &file{name: name, text: text, offsets: map[string]int{}, places: places{}}, title: "a study"}
 	if err := toml.Unmarshal(text, &top.values); err != nil {
 		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, column := syntax.Position()
@@ -112,12 +114,29 @@ func (t table) offset(key string) int {
 	return t.offsets[t.path]
 }
 
+func (f *file) place(offset int) string {
+	before := f.text[:offset]
+	line, column := bytes.Count(before, []byte("\n"))+1, len(bytes.Runes(before[bytes.LastIndexByte(before, '\n')+1:]))+1
+	return fmt.Sprintf("%s:%d:%d", f.name, line, column)
+}
+
 func (t table) failf(key, format string, operands ...any) {
 	if t.fault == nil {
-		before := t.text[:t.offset(key)]
-		line, column := bytes.Count(before, []byte("\n"))+1, len(bytes.Runes(before[bytes.LastIndexByte(before, '\n')+1:]))+1
-		t.fault = fmt.Errorf("%s:%d:%d: %s", t.name, line, column, fmt.Sprintf(format, operands...))
+		t.fault = fmt.Errorf("%s: %s", t.place(t.offset(key)), fmt.Sprintf(format, operands...))
 	}
+}
+
+// places has the first position of each word that has been read, by the word as a message would quote it.
+type places map[string]string
+
+var firstQuotation = regexp.MustCompile(`^[^"\n]*("[^"\n]*")`)
+
+// before puts its position before a message that is about a word of the file. A wrong program, machine or loop is found only when it is used.
+func (p places) before(message string) string {
+	if match := firstQuotation.FindStringSubmatch(message); match != nil && p[match[1]] != "" {
+		return p[match[1]] + ": " + message
+	}
+	return message
 }
 
 // keys are in the file's order.
@@ -169,6 +188,11 @@ func (t table) words(key string) []string {
 	}
 	if slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, "\x00") }) {
 		t.failf(key, "%s has a zero byte, which no command line can carry", key)
+	}
+	for _, word := range words {
+		if quoted := strconv.Quote(word); t.places[quoted] == "" {
+			t.places[quoted] = t.place(t.offset(key))
+		}
 	}
 	return words
 }

@@ -55,7 +55,7 @@ func (v Variables) expand(word Word) ([]string, error) {
 		if p.variable {
 			value, set := v[p.text]
 			if !set {
-				return nil, fmt.Errorf("$%s is not set%s", p.text, v.hint(p.text))
+				return nil, fmt.Errorf("$%s is not set%s", p.text, spell.HintOr("$"+p.text, v.Names(), "; set it first, with a line "+p.text+" = VALUE"))
 			}
 			if word.Variable() != "" {
 				return value, nil
@@ -79,11 +79,4 @@ func (v Variables) expand(word Word) ([]string, error) {
 		}
 	}
 	return []string{text.String()}, nil
-}
-
-func (v Variables) hint(name string) string {
-	if hint := spell.Hint("$"+name, v.Names()); strings.HasSuffix(hint, "?") {
-		return hint
-	}
-	return "; set it first, with a line " + name + " = VALUE"
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/headroom/headroom/core/analysis"
+	"github.com/headroom/headroom/core/focus"
 	"github.com/headroom/headroom/kernel/stale"
 )
 
@@ -35,7 +36,7 @@ type answers []*answer
 // question leaves out how the answer is to be shown, so one run serves every view of it.
 func (c *Call) question(of invocation) string {
 	// The exception is a command that gathers several exhibits, which it lays out differently for CSV.
-	gathersCSV := c.command.Operands != "" && (c.output.csv || extensionOf(c.output.file) == ".csv")
+	gathersCSV := c.command.Operands != "" && c.output.wantsCSV()
 	return fmt.Sprintf("%q %q %t %s %s", c.command.Name, c.settings, gathersCSV, of.key(), surroundings())
 }
 
@@ -89,7 +90,7 @@ func (c *Call) watchRuns() {
 	}
 	for _, subject := range c.subjects {
 		// What killed a program, or ran untraced, may lie outside it.
-		if o := subject.Outcome; strings.Contains(o.Failure, "SIG") || len(o.Untraced) > 0 {
+		if _, unasked := focus.Untraced(subject.Outcome); strings.Contains(subject.Outcome.Failure, "SIG") || len(unasked) > 0 {
 			c.watch.Doubt()
 		}
 	}

@@ -69,10 +69,8 @@ func (f *clusterFlags) refuseIdle(call *Call) error {
 		return refuse(f.flags, "means nothing with --method none; leave one of them out", "unwind", "disambiguation")
 	case slices.ContainsFunc(program, call.namesTrace):
 		return refuse(f.flags, "needs code to schedule, and a trace has none; name the program's sources", schedulingFlags...)
-	case f.options.Unwind < 1 || f.options.Unwind > schedule.MaxUnwind:
-		return fmt.Errorf("--unwind must be between 1 and %d", schedule.MaxUnwind)
 	}
-	return nil
+	return checkRange("unwind", f.options.Unwind, 1, schedule.MaxUnwind)
 }
 
 func (f *clusterFlags) run(ctx context.Context, call *Call, q analysis.Question, shapes ...cluster.Shape) (*reports.Clusters, *analysis.Subject, error) {

@@ -40,8 +40,8 @@ var insertsTable = maker{make: func(ctx context.Context, b *bench) (*content, er
 func (c *Call) measureInserts(ctx context.Context, args []string) (*cluster.Inserts, error) {
 	var codes []*cluster.Code
 	for _, name := range []string{insertsProgram, pairsProgram} {
-		if _, hidden := c.defined(name); hidden {
-			return nil, fmt.Errorf("a cell named %s hides the bundled program that this needs; rename it and restart the kernel", name)
+		if err := c.checkUnhidden(name); err != nil {
+			return nil, err
 		}
 		code, err := c.clusterCode(ctx, []string{name}, args, schedule.Options{Method: clusterMethod})
 		if err != nil {

@@ -1,7 +1,8 @@
 package command
 
+// This file has the compare command.
+
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mattn/go-shellwords"
 	"github.com/spf13/pflag"
 
 	"github.com/headroom/headroom/core/analysis"
@@ -85,7 +85,6 @@ func setUpCompare(flags *pflag.FlagSet) Action {
 			runs[i] = compare.NewRun(names[i], profile, subject.Outcome)
 		}
 		c := compare.Compare(runs[0], runs[1])
-		limits.Partial = call.program.within != ""
 		broken := limits.Broken(c)
 		result := &Result{JSON: compareJSON{trace.ModelNames[model], c, broken}}
 		switch {
@@ -125,7 +124,7 @@ func (c *Call) openSides(ctx context.Context, own [2]string) (subjects [2]*analy
 	}
 	for i, flag := range []string{"--before", "--after"} {
 		args := c.Args
-		if c.program = shared; c.hasRun(sides[i]) && !c.hasRun(sides[1-i]) {
+		if c.program = shared; c.namesTrace(sides[i][0]) && !c.namesTrace(sides[1-i][0]) {
 			args, c.program.stdin, c.program.buildFlags = nil, "", buildFlags{}
 		}
 		if args, err = c.program.amend(own[i], args); err != nil {
@@ -139,37 +138,27 @@ func (c *Call) openSides(ctx context.Context, own [2]string) (subjects [2]*analy
 	return subjects, names, nil
 }
 
-func (c *Call) hasRun(program []string) bool {
-	d, found := c.defined(program[0])
-	return d.extension == textExtension || !found && isTrace(program[0])
-}
-
 // amend adds one side's flags, and gives its arguments if it has its own.
 func (p *programFlags) amend(text string, args []string) ([]string, error) {
-	words, err := shellwords.Parse(text)
+	words, err := splitWords(text)
 	if err != nil {
-		return nil, fmt.Errorf("%q has an unclosed quote or bracket", text)
+		return nil, err
 	}
-	var own programFlags
-	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-	flags.Usage = func() {}
-	own.declare(flags)
+	shared, flags := *p, newFlags()
+	p.declare(flags)
+	*p = shared // declaring has set the defaults
+	p.buildFlags = buildFlags{}
 	if err := flags.Parse(words); err != nil {
 		return nil, fmt.Errorf("%w; it takes the flags that build and run a program", err)
 	}
-	if flags.NArg() > 0 && flags.ArgsLenAtDash() != 0 {
+	for flag, own := range p.buildFlags {
+		p.buildFlags[flag] = slices.Concat(shared.buildFlags[flag], own)
+	}
+	switch {
+	case flags.ArgsLenAtDash() == 0:
+		return flags.Args(), nil
+	case flags.NArg() > 0:
 		return nil, fmt.Errorf("%q is no flag; a program's own arguments go after --, as in '-- %[1]s'", flags.Arg(0))
 	}
-	if flags.ArgsLenAtDash() == 0 {
-		args = flags.Args()
-	}
-	if flags.Changed("machine") {
-		p.machine = own.machine
-	}
-	p.stdin, p.stdout = cmp.Or(own.stdin, p.stdin), own.stdout
-	p.includes, p.defines, p.cflags = slices.Concat(p.includes, own.includes), slices.Concat(p.defines, own.defines), slices.Concat(p.cflags, own.cflags)
-	p.libraries, p.libraryFolders = slices.Concat(p.libraries, own.libraries), slices.Concat(p.libraryFolders, own.libraryFolders)
-	p.passes, p.plugins = slices.Concat(p.passes, own.passes), slices.Concat(p.plugins, own.plugins)
-	p.within, p.invocations = cmp.Or(own.within, p.within), cmp.Or(own.invocations, p.invocations)
 	return args, nil
 }

@@ -247,13 +247,6 @@ func loopNames(p *trace.Program) (names []string) {
 	return names
 }
 
-func functionNames(p *trace.Program) (names []string) {
-	for _, function := range p.Functions {
-		names = append(names, function.Name)
-	}
-	return names
-}
-
 // files lists the folders, and the files with these extensions or with nil any, in the folder that has been typed.
 // Where a saved trace will do, so will an executable.
 func files(typed string, extensions []string) (names []string) {

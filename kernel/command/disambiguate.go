@@ -1,5 +1,7 @@
 package command
 
+// This file has the disambiguate command.
+
 import (
 	"context"
 	"errors"

@@ -1,5 +1,7 @@
 package command
 
+// This file has the doctor command.
+
 import (
 	"context"
 	"errors"

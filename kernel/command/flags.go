@@ -1,12 +1,14 @@
 package command
 
-// This file has the flags that several commands share.
+// This file has the kinds of flag, and the flags that several commands share.
 
 import (
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
+	"github.com/mattn/go-shellwords"
 	"github.com/spf13/pflag"
 
 	"github.com/headroom/headroom/core/analysis"
@@ -14,6 +16,39 @@ import (
 	"github.com/headroom/headroom/core/spell"
 	"github.com/headroom/headroom/core/trace"
 )
+
+// newFlags gives a set that keeps its flags in order, and prints nothing.
+func newFlags() *pflag.FlagSet {
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.SortFlags = false
+	flags.SetOutput(io.Discard)
+	return flags
+}
+
+// refuse names the first of some flags that was given.
+func refuse(flags *pflag.FlagSet, why string, names ...string) error {
+	if i := slices.IndexFunc(names, flags.Changed); i >= 0 {
+		return fmt.Errorf("--%s %s", names[i], why)
+	}
+	return nil
+}
+
+func checkRange(flag string, value, least, most int) error {
+	if value < least || value > most {
+		return fmt.Errorf("--%s must be between %d and %d", flag, least, most)
+	}
+	return nil
+}
+
+// splitWords reads the value of a flag that holds other words. It refuses a shell's operators, at which the parser would stop without a sign.
+func splitWords(text string) ([]string, error) {
+	parser := shellwords.NewParser()
+	words, err := parser.Parse(text)
+	if err != nil || parser.Position >= 0 {
+		return nil, fmt.Errorf("%q has an unclosed quote, or one of ( ) < > | & ; outside quotes; no shell reads it, so put quotes around those", text)
+	}
+	return words, nil
+}
 
 // A choice is a flag whose value is one of a few names, or a list of them.
 type choice struct {
@@ -56,6 +91,27 @@ func oneOf[T ~uint8 | ~int](flags *pflag.FlagSet, target *T, name string, names 
 	flags.Var(&choice{names: names, text: names[*target], set: func(indexes []int) { *target = T(indexes[0]) }}, name, usage+": "+strings.Join(names, ", "))
 }
 
+// named declares a flag that sets a string to one of a few names.
+func named(flags *pflag.FlagSet, target *string, name, value string, names []string, usage string) {
+	*target = value
+	flags.Var(&choice{names: names, text: value, set: func(indexes []int) { *target = names[indexes[0]] }}, name, usage+": "+strings.Join(names, ", "))
+}
+
+// anyOf declares a flag that takes a list of names. Set gets the indexes of all that were given.
+func anyOf(flags *pflag.FlagSet, name, value string, names []string, usage string, set func(indexes []int)) {
+	flags.Var(&choice{names: names, text: value, list: true, set: set}, name, usage+", any of: "+strings.Join(names, ", "))
+}
+
+// asBits is the set of an anyOf whose names are those of bits.
+func asBits[T ~uint8](target *T) func([]int) {
+	return func(bits []int) {
+		*target = 0
+		for _, bit := range bits {
+			*target |= 1 << bit
+		}
+	}
+}
+
 func modelFlag(flags *pflag.FlagSet, model *trace.Model) {
 	oneOf(flags, model, "model", trace.ModelNames, "which dependences count")
 }
@@ -64,18 +120,13 @@ func modelFlag(flags *pflag.FlagSet, model *trace.Model) {
 func questionFlags(flags *pflag.FlagSet) *analysis.Question {
 	q := &analysis.Question{Strategy: sim.Doacross}
 	modelFlag(flags, &q.Model)
-	flags.Var(&choice{names: sim.StrategyNames, text: sim.Doacross.String(), list: true, set: func(bits []int) {
-		q.Strategy = 0
-		for _, bit := range bits {
-			q.Strategy |= 1 << bit
-		}
-	}}, "strategy", "what runs in parallel, any of: "+strings.Join(sim.StrategyNames, ", "))
-	flags.Var(&choice{names: analysis.IgnoreNames, list: true, set: func(indexes []int) {
+	anyOf(flags, "strategy", sim.Doacross.String(), sim.StrategyNames, "what runs in parallel", asBits(&q.Strategy))
+	anyOf(flags, "ignore", "", analysis.IgnoreNames, "dependences to drop", func(indexes []int) {
 		q.Ignore = nil
 		for _, index := range indexes {
 			q.Ignore = append(q.Ignore, analysis.IgnoreNames[index])
 		}
-	}}, "ignore", "dependences to drop, any of: "+strings.Join(analysis.IgnoreNames, ", "))
+	})
 	flags.StringVar(&q.Loop, "loop", "", "limit --ignore to what this `LOOP` carries")
 	flags.StringSliceVar(&q.Variables, "variable", nil, "limit --ignore to these `VARIABLES`")
 	flags.StringSliceVar(&q.Only, "only", nil, "run only these `LOOPS` in parallel")

@@ -3,13 +3,11 @@ package command
 // This file writes a notebook's help, in Markdown, from the tables of commands and magics.
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/headroom/headroom/core/spell"
 	"github.com/headroom/headroom/kernel/cells"
 )
 
@@ -55,22 +53,6 @@ func commandNames(parent *cobra.Command) (names []string) {
 		}
 	}
 	return names
-}
-
-func unknownCommand(parent *cobra.Command, name string) error {
-	hint := spell.Hint(name, commandNames(parent))
-	if hint == "" {
-		hint = "; headroom help lists them"
-	}
-	return fmt.Errorf("there is no command %q%s", name, hint)
-}
-
-// unknownInCell knows the commonest slip: C without its magic.
-func unknownInCell(root *cobra.Command, line []string) error {
-	if strings.ContainsAny(strings.Join(line, " "), ";{(") {
-		return fmt.Errorf("there is no command %q; a cell of C starts with a line %%%%c NAME", line[0])
-	}
-	return unknownCommand(root, line[0])
 }
 
 func pathOf(c *cobra.Command) string {

@@ -28,21 +28,15 @@ func (i invocation) after(last invocation) invocation {
 	if len(i.operands) > 0 {
 		return i
 	}
-	either := func(own, inherited []string) []string {
-		if own != nil {
-			return own
+	if i.operands, i.stdin = last.operands, cmp.Or(i.stdin, last.stdin); i.args == nil {
+		i.args = last.args
+	}
+	for flag, own := range i.build {
+		if own == nil {
+			i.build[flag] = last.build[flag]
 		}
-		return inherited
 	}
-	b, was := i.build, last.build
-	return invocation{
-		operands: last.operands, args: either(i.args, last.args), stdin: cmp.Or(i.stdin, last.stdin),
-		build: buildFlags{
-			either(b.includes, was.includes), either(b.defines, was.defines), either(b.libraries, was.libraries),
-			either(b.libraryFolders, was.libraryFolders), either(b.cflags, was.cflags),
-			either(b.passes, was.passes), either(b.plugins, was.plugins),
-		},
-	}
+	return i
 }
 
 // orLast gives the program that a command means, and remembers one that the user named.
@@ -69,9 +63,10 @@ func (c *Call) orLast(program, args []string) ([]string, []string) {
 
 // words are the invocation as the end of a command line.
 func (i invocation) words() []string {
-	b := i.build
-	words := slices.Concat(i.operands, prefixed("-I", b.includes), prefixed("-D", b.defines), prefixed("-L", b.libraryFolders),
-		prefixed("-l", b.libraries), prefixed("--cflags", b.cflags), prefixed("--passes", b.passes), prefixed("--pass-plugin", b.plugins))
+	words := slices.Clone(i.operands)
+	for flag := range i.build {
+		words = append(words, i.build.words(flag)...)
+	}
 	if i.stdin != "" {
 		words = append(words, "--stdin", i.stdin)
 	}

@@ -45,7 +45,7 @@ func setUpInstall(flags *pflag.FlagSet) Action {
 			return nil, err
 		}
 		spec := jupyter.Spec{
-			Name: kernelName, DisplayName: kernelName, Language: kernelName, InterruptMode: jupyter.InterruptByMessage,
+			Name: kernelName, DisplayName: kernelName, Language: kernelName,
 			Argv: []string{self, "kernel", "serve", jupyter.ConnectionFileArg},
 		}
 		d := doc.New("")
@@ -71,11 +71,11 @@ func serveKernel(ctx context.Context, call *Call) (*Result, error) {
 	ctx, stop := signal.NotifyContext(context.WithoutCancel(ctx), syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	return nil, jupyter.Serve(ctx, call.Operands[0], jupyter.Info{
-		Implementation: kernelName, Version: Version(),
-		Banner: "headroom " + Version() + ": how much parallelism a program holds, and what stops it. Type help.",
+		Implementation: kernelName, Version: buildVersion(),
+		Banner: "headroom " + buildVersion() + ": how much parallelism a program holds, and what stops it. Type help.",
 		// Command lines read well as C too: their comments look like directives.
 		Language: jupyter.Language{
-			Name: kernelName, Version: Version(), MIMEType: "text/x-csrc", FileExtension: ".headroom", PygmentsLexer: "c", CodeMirrorMode: "text/x-csrc",
+			Name: kernelName, Version: buildVersion(), MIMEType: "text/x-csrc", FileExtension: ".headroom", PygmentsLexer: "c", CodeMirrorMode: "text/x-csrc",
 		},
 	}, newNotebook(call.Session))
 }

@@ -15,28 +15,19 @@ import (
 
 func limitFlags(flags *pflag.FlagSet, limits *analysis.Limits) {
 	limits.Memory = analysis.DefaultMemory()
-	flags.Var(&limitValue{parse: func(text string) (err error) {
-		limits.Time, err = parseTime(text)
-		return err
-	}}, "max-time", "stop the run after this `TIME`, such as 30s or 5m, and answer for what ran")
-	flags.Var(&limitValue{parse: func(text string) (err error) {
+	timeFlag(flags, &limits.Time, "stop the run after this `TIME`, such as 30s or 5m, and answer for what ran")
+	flags.Func("max-memory", "stop the run once headroom holds this `SIZE`, such as 500M or 4G (default 3/4 of the machine's)", func(text string) (err error) {
 		limits.Memory, err = parseSize(text)
 		return err
-	}}, "max-memory", "stop the run once headroom holds this `SIZE`, such as 500M or 4G (default 3/4 of the machine's)")
+	})
 	flags.Uint64Var(&limits.Depth, "max-depth", 0, "stop the run before more than `N` loops and calls are open at once")
 }
 
-type limitValue struct {
-	text  string
-	parse func(string) error
-}
-
-func (v *limitValue) String() string { return v.text }
-func (v *limitValue) Type() string   { return "LIMIT" }
-
-func (v *limitValue) Set(text string) error {
-	v.text = text
-	return v.parse(text)
+func timeFlag(flags *pflag.FlagSet, limit *time.Duration, usage string) {
+	flags.Func("max-time", usage, func(text string) (err error) {
+		*limit, err = parseTime(text)
+		return err
+	})
 }
 
 // parseTime takes a bare number as seconds.

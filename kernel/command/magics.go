@@ -7,13 +7,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/spf13/pflag"
 
 	"github.com/headroom/headroom/core/machine"
 	"github.com/headroom/headroom/core/spell"
@@ -71,7 +68,7 @@ type definition struct {
 // file is what the definition is called in positions and messages.
 func (d definition) file() string { return strings.TrimSuffix(d.name, d.extension) + d.extension }
 
-func (d definition) isSource() bool { return slices.Contains(toolchain.SourceExtensions, d.extension) }
+func (d definition) isSource() bool { return isSource(d.extension) }
 
 func (d definition) isProgram() bool {
 	return d.extension != machineExtension && d.magic != scheduleMagic
@@ -104,8 +101,7 @@ func (n *notebook) define(ctx context.Context, words []string, text string, scre
 
 func (m magic) read(words []string, text string) (definition, error) {
 	d := definition{magic: m.name, extension: m.extension, text: text}
-	flags := pflag.NewFlagSet(m.name, pflag.ContinueOnError)
-	flags.SetOutput(io.Discard)
+	flags := newFlags()
 	if d.isSource() {
 		d.build.declare(flags)
 	}

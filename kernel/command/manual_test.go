@@ -25,7 +25,6 @@ const (
 )
 
 func flagRows(flags *pflag.FlagSet) (rows []string) {
-	flags.SortFlags = false
 	flags.VisitAll(func(f *pflag.Flag) {
 		if !f.Hidden {
 			rows = append(rows, tableRow(describeFlag(f)))
@@ -52,13 +51,13 @@ func manual() string {
 		{"Every command that shows a table; the last two need a PROGRAM:", func(f *pflag.FlagSet) { new(view).declare(f, true) }},
 		{"Every command but the compilers:", func(f *pflag.FlagSet) { new(outputFlags).declare(f, false) }},
 	} {
-		flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+		flags := newFlags()
 		group.declare(flags)
 		shared, common = append(shared, flagRows(flags)...), common+"\n"+group.takers+"\n"+flagTable(flagRows(flags))
 	}
-	root, _ := NewSession().tree(nil, silence{})
+	root, _ := newSession().tree(nil, silence{})
 	contents, sections := tableHeading("command", "what it answers"), ""
-	for _, command := range Commands() {
+	for _, command := range commandTable() {
 		c, anchor := findCommand(root, strings.Fields(command.Name)), strings.NewReplacer(" ", "-", "+", "").Replace(command.Name)
 		contents += tableRow(fmt.Sprintf("[`%s`](#%s)", command.Name, anchor), command.Summary)
 		sections += manualSection(c, shared)

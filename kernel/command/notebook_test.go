@@ -54,7 +54,7 @@ func openNotebook(t *testing.T) testNotebook {
 	t.Chdir(t.TempDir())
 	temporary := t.TempDir()
 	t.Setenv("TMPDIR", temporary)
-	session := NewSession()
+	session := newSession()
 	t.Cleanup(func() {
 		session.Close()
 		if left, _ := os.ReadDir(temporary); len(left) > 0 {

@@ -13,10 +13,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2"
 	"github.com/spf13/pflag"
 
-	"github.com/headroom/headroom/core/janitor"
 	"github.com/headroom/headroom/reports"
 	"github.com/headroom/headroom/reports/doc"
 	"github.com/headroom/headroom/reports/render"
@@ -31,9 +29,11 @@ func (o *outputFlags) declare(flags *pflag.FlagSet, ownsOutput bool) {
 	flags.BoolVar(&o.json, "json", false, "print JSON, for programs")
 	flags.BoolVar(&o.csv, "csv", false, "print the table as CSV")
 	if !ownsOutput {
-		flags.StringVarP(&o.file, "output", "o", "", "write a `FILE`: .html, .json, .csv, .md or .tex, or the chart as .svg, .pdf or .png")
+		flags.StringVarP(&o.file, "output", "o", "", "write a `FILE`: .html, .json, .csv, .md, .tex or .txt, or the chart as .svg, .pdf or .png")
 	}
 }
+
+func (o *outputFlags) wantsCSV() bool { return o.csv || extensionOf(o.file) == ".csv" }
 
 // check finds a bad flag before a long run and not after it.
 func (o *outputFlags) check() error {
@@ -49,8 +49,10 @@ func (o *outputFlags) check() error {
 	if extensionOf(o.file) == ".json" {
 		return nil
 	}
-	_, err := render.ForFile(o.file)
-	return err
+	if _, err := render.ForFile(o.file); err != nil {
+		return fmt.Errorf("%w .json", err)
+	}
+	return nil
 }
 
 func (c *Call) present(result *Result) error {
@@ -118,55 +120,6 @@ func (c *Call) save(result *Result, name string) error {
 	return file.CloseAtomicallyReplace()
 }
 
-// pendingFile replaces a file only once it is whole.
-func pendingFile(name string) (*renameio.PendingFile, error) {
-	if target, err := filepath.EvalSymlinks(name); err == nil {
-		name = target
-	}
-	file, err := renameio.NewPendingFile(name, renameio.WithPermissions(0o666), renameio.WithExistingPermissions(), renameio.WithTempDir(filepath.Dir(name)))
-	if err == nil {
-		janitor.Claim(file.Name())
-	}
-	return file, err
-}
-
-// Create opens a file that appears, whole, only if the command succeeds. A device or a pipe is written directly.
-func (c *Call) Create(name string) (io.Writer, error) {
-	c.wrote = true
-	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
-		device, err := os.OpenFile(name, os.O_WRONLY, 0)
-		if err != nil {
-			return nil, err
-		}
-		c.cleanUps = append(c.cleanUps, func() { _ = device.Close() })
-		return device, nil
-	}
-	file, err := pendingFile(name)
-	if err != nil {
-		return nil, fmt.Errorf("cannot write %s: %w", name, err)
-	}
-	finish := func() error {
-		if err := checkRoom(file.File); err != nil {
-			return fmt.Errorf("cannot write %s: %w", name, err)
-		}
-		return file.CloseAtomicallyReplace()
-	}
-	c.afterwards, c.cleanUps = append(c.afterwards, finish), append(c.cleanUps, func() { _ = file.Cleanup() })
-	return file.File, nil
-}
-
-// checkRoom fails if a file can grow no more. The user's program may have been its writer, and few notice a full disk.
-func checkRoom(file *os.File) error {
-	info, err := file.Stat()
-	if err == nil {
-		_, err = file.WriteAt([]byte{0}, info.Size())
-	}
-	if err != nil {
-		return err
-	}
-	return file.Truncate(info.Size())
-}
-
 func (c *Call) writeJSON(w io.Writer, result *Result) error {
 	compact, err := c.view.json(result, c.subjects)
 	if err != nil {
@@ -204,7 +157,7 @@ func (c *Call) document(result *Result, brief bool) (*doc.Document, error) {
 	if c.defaulted {
 		d.Provenance = d.Provenance.With("Program", doc.Code(quoted(c.Session.notebook.last.words())))
 	}
-	d.Provenance = d.Provenance.With("headroom", doc.Plain(Version()))
+	d.Provenance = d.Provenance.With("headroom", doc.Plain(buildVersion()))
 	if tools := c.Session.tools; tools != nil {
 		d.Provenance = d.Provenance.With("LLVM", doc.Plainf("%d", tools.Major))
 	}

@@ -12,9 +12,6 @@ import (
 	"github.com/headroom/headroom/core/analysis"
 	"github.com/headroom/headroom/core/larus"
 	"github.com/headroom/headroom/core/spell"
-	"github.com/headroom/headroom/core/trace"
-	"github.com/headroom/headroom/notebooks/programs"
-	"github.com/headroom/headroom/reports"
 	"github.com/headroom/headroom/reports/doc"
 )
 
@@ -42,6 +39,8 @@ type content struct {
 	json          any
 	blocks, extra []doc.Block
 }
+
+const larusPaper = "larus"
 
 // exhibits are in the order of their papers.
 var exhibits = []exhibit{
@@ -80,8 +79,6 @@ func (e *exhibit) paper() string {
 
 func (e *exhibit) line() string { return "headroom " + e.command + " " + e.name }
 
-func (e *exhibit) anchor() doc.Anchor { return doc.Anchor(e.command + " " + e.name) }
-
 // exhibitNames lists what a command takes as its NAME: each paper, then its exhibits.
 func exhibitNames(command string) (names []string) {
 	for _, e := range exhibits {
@@ -102,11 +99,9 @@ func findExhibits(command, name string) ([]exhibit, error) {
 		return found, nil
 	}
 	names := exhibitNames(command)
-	hint := spell.Hint(name, names)
+	hint := spell.HintOr(name, names, fmt.Sprintf("; its name comes before any program, and headroom %s lists the names", command))
 	if numbered := slices.IndexFunc(names, func(n string) bool { return strings.HasSuffix(n, "-"+name) }); numbered >= 0 {
 		hint = "; did you mean " + names[numbered] + "?"
-	} else if !strings.HasSuffix(hint, "?") {
-		hint = fmt.Sprintf("; its name comes before any program, and headroom %s lists the names", command)
 	}
 	return nil, fmt.Errorf("there is no %s %q%s", command, name, hint)
 }
@@ -129,170 +124,4 @@ func listExhibits(command string) *Result {
 	}
 	usage := doc.Code("headroom " + command + " NAME").Plain(" makes one from bundled programs; add a PROGRAM to use your own.")
 	return &Result{JSON: map[string][]entry{command + "s": entries}, Document: always(doc.New("", table, usage))}
-}
-
-// A bench makes exhibits, and shares the runs of programs among them.
-type bench struct {
-	call  *Call
-	asked []exhibit
-	// program is the user's, or empty for the bundled ones.
-	program []string
-	// bundledArgs gives a bundled program other arguments than its defaults. If there are any, the tables leave out the kernels that have none.
-	bundledArgs map[string][]string
-	figureFlags
-	wideBench
-
-	opened []*analysis.Subject
-	runs   []*larus.Run
-	// speedups are the rows of all the tables made so far.
-	speedups []larus.Row
-	drawn    *analysis.Subject
-}
-
-// newBench reads NAME and PROGRAM from a call that has operands.
-func newBench(command string, call *Call) (*bench, error) {
-	asked, err := findExhibits(command, call.Operands[0])
-	b := &bench{call: call, asked: asked, program: call.Operands[1:]}
-	if err == nil && len(b.program) == 0 && (len(call.Args) > 0 || call.program.stdin != "" || call.program.stdout != "") {
-		err = fmt.Errorf("arguments, --stdin and --stdout need a program; name one after %s", call.Operands[0])
-	}
-	return b, err
-}
-
-// bundled describes the user's program if it is a bundled one, and is else empty.
-func (b *bench) bundled() (program programs.Program) {
-	if _, isCell := b.call.defined(b.program[0]); !isCell {
-		program, _ = programs.Lookup(b.program[0])
-	}
-	return program
-}
-
-// programOr gives the user's program, or else the bundled one.
-func (b *bench) programOr(bundled string) (program, args []string, err error) {
-	if len(b.program) > 0 {
-		return b.program, b.call.Args, nil
-	}
-	if _, hidden := b.call.defined(bundled); hidden {
-		return nil, nil, fmt.Errorf("a cell named %s hides the bundled program that this needs; rename it and restart the kernel", bundled)
-	}
-	return []string{bundled}, b.bundledArgs[bundled], nil
-}
-
-// open opens the user's program, or else the bundled one.
-func (b *bench) open(ctx context.Context, bundled string) (*analysis.Subject, error) {
-	program, args, err := b.programOr(bundled)
-	if err != nil {
-		return nil, err
-	}
-	subject, err := b.call.SubjectOf(ctx, program, args)
-	if err == nil {
-		b.opened = append(b.opened, subject)
-	}
-	return subject, err
-}
-
-type exhibitsJSON struct {
-	Tables  []exhibitJSON `json:"tables,omitempty"`
-	Figures []exhibitJSON `json:"figures,omitempty"`
-	Runs    []runJSON     `json:"runs"`
-}
-
-type exhibitJSON struct {
-	Name  string `json:"name"`
-	Title string `json:"title"`
-	Data  any    `json:"data"`
-}
-
-type runJSON struct {
-	Program string `json:"program"`
-	trace.Outcome
-}
-
-// result makes every exhibit that was asked for. Several stand under a title, each with its command.
-func (b *bench) result(ctx context.Context, title string) (*Result, error) {
-	var all exhibitsJSON
-	contents := make([]*content, len(b.asked))
-	for i, e := range b.asked {
-		var err error
-		if contents[i], err = e.make(ctx, b); err != nil {
-			return nil, err
-		}
-		list := &all.Tables
-		if e.command == "figure" {
-			list = &all.Figures
-		}
-		*list = append(*list, exhibitJSON{e.name, e.title, contents[i].json})
-	}
-	for _, subject := range b.opened {
-		all.Runs = append(all.Runs, runJSON{subject.Program.Name, subject.Outcome})
-	}
-	all.Runs = append(all.Runs, b.native...)
-	result := &Result{JSON: all, native: b.native, Document: func(brief bool) *doc.Document { return b.document(title, contents, brief) }}
-	if len(b.opened) == 0 {
-		result.machine = b.target.Machine
-	}
-	return result, nil
-}
-
-func (b *bench) document(title string, contents []*content, brief bool) *doc.Document {
-	d := doc.New(title)
-	if len(b.runs) > 0 {
-		d.Add(reports.LarusCaveat(b.runs))
-	}
-	for i, e := range b.asked {
-		blocks := slices.Concat([]doc.Block{doc.Plain(e.reading)}, contents[i].blocks)
-		if !brief {
-			blocks = append(blocks, contents[i].extra...)
-		}
-		if len(b.asked) == 1 {
-			return doc.New(e.title, append(blocks, d.Blocks...)...)
-		}
-		if len(b.program) == 0 {
-			blocks = append(blocks, doc.Plain("Made by ").Code(e.line()).Plain("."))
-		}
-		d.Add(doc.Section{Title: e.title, Anchor: e.anchor(), Blocks: blocks})
-	}
-	return d
-}
-
-// paperReport is the answer of "report paper".
-func paperReport(ctx context.Context, call *Call) (*Result, error) {
-	return (&bench{call: call, asked: exhibits}).report(ctx)
-}
-
-// papers are in the order of their exhibits.
-var papers = []struct {
-	name, heading string
-	citation      doc.Text
-}{
-	{"larus", "Larus 1990", doc.Plain("Every table and figure of James R. Larus, ").Emphasis("Predicting the Effects of Optimization on Parallel Programs").
-		Plain(" (University of Wisconsin–Madison, Technical Report 953, 1990), from one run of each program.")},
-	{"nicolau", "Nicolau 1989", doc.Plain("The tables and figures of Alexandru Nicolau, ").Emphasis("Hierarchical Parallelism Exploitation").
-		Plain(" (University of California, Irvine, Technical Report 89-32, 1989), from scheduled code that ran.")},
-}
-
-// report gives each paper a section, since both number their exhibits from 1.
-func (b *bench) report(ctx context.Context) (*Result, error) {
-	result, err := b.result(ctx, "")
-	if err != nil {
-		return nil, err
-	}
-	body := result.Document
-	result.Document = func(brief bool) *doc.Document {
-		d := doc.New("Two papers, measured again", doc.Plain("Add your own program to any command below."))
-		blocks := body(brief).Blocks
-		for _, p := range papers {
-			end := slices.IndexFunc(blocks, func(block doc.Block) bool {
-				s, isExhibit := block.(doc.Section)
-				return isExhibit && !strings.Contains(string(s.Anchor), " "+p.name+"-")
-			})
-			if end < 0 {
-				end = len(blocks)
-			}
-			d.Add(doc.NewSection(p.heading, append([]doc.Block{p.citation}, blocks[:end]...)...))
-			blocks = blocks[end:]
-		}
-		return d
-	}
-	return result, nil
 }

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/spf13/pflag"
-
 	"github.com/headroom/headroom/kernel/stale"
 	"github.com/headroom/headroom/reports/doc"
 	"github.com/headroom/headroom/reports/render"
@@ -14,10 +12,10 @@ import (
 )
 
 func TestPaperReportInABrowser(t *testing.T) {
-	session := NewSession()
+	session := newSession()
 	defer session.Close()
 	call := &Call{Session: session, Screen: silence{}, watch: stale.Begin()}
-	call.program.declare(pflag.NewFlagSet("", pflag.ContinueOnError))
+	call.program.declare(newFlags())
 	defer call.cleanUp()
 	small := map[string][]string{"compiler": {"1"}, "lisp": {"4"}, "minimizer": {"2"}, "gauss": {"6"}, "pcg": {"3"}, "flow": {"10"}, "fft": {"4"}, "invert": {"50"}}
 	result, err := (&bench{call: call, asked: exhibits, bundledArgs: small}).report(t.Context())

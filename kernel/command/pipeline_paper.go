@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/headroom/headroom/core/ir"
 	"github.com/headroom/headroom/core/livermore"
@@ -125,11 +126,18 @@ func drawPattern(ctx context.Context, b *bench) (*content, error) {
 
 // loopOfPattern gives the innermost loop that --loop names, or else the costliest.
 func (b *bench) loopOfPattern(r *schedule.Result) (schedule.Loop, error) {
-	loops := slices.DeleteFunc(slices.Clone(r.Loops), func(l schedule.Loop) bool {
-		return l.Pipeline == nil || b.loop != "" && b.loop != l.Name && b.loop != fmt.Sprint(l.Line)
-	})
-	if len(loops) == 0 && b.loop != "" {
-		return schedule.Loop{}, fmt.Errorf("%s has no innermost loop %s; name its function with --function", r.Name, b.loop)
+	var loops []schedule.Loop
+	var names []string
+	for _, l := range r.Loops {
+		if l.Pipeline == nil {
+			continue
+		}
+		if names = append(names, l.Name); slices.Contains([]string{"", l.Name, fmt.Sprint(l.Line)}, b.loop) {
+			loops = append(loops, l)
+		}
+	}
+	if len(loops) == 0 && len(names) > 0 {
+		return schedule.Loop{}, fmt.Errorf("%s has no innermost loop %s; choose from %s, or name its function with --function", r.Name, b.loop, strings.Join(names, ", "))
 	} else if len(loops) == 0 {
 		return schedule.Loop{}, fmt.Errorf("%s has no loop to draw; name another with --function", r.Name)
 	}

@@ -1,5 +1,7 @@
 package command
 
+// This file has the plan command.
+
 import (
 	"context"
 	"errors"
@@ -14,7 +16,6 @@ import (
 
 	"github.com/headroom/headroom/core/analysis"
 	"github.com/headroom/headroom/core/plan"
-	"github.com/headroom/headroom/core/toolchain"
 	"github.com/headroom/headroom/core/trace"
 	"github.com/headroom/headroom/reports"
 	"github.com/headroom/headroom/reports/doc"
@@ -74,10 +75,8 @@ func setUpPlan(flags *pflag.FlagSet) Action {
 }
 
 func (f *planFlags) check(flags *pflag.FlagSet, call *Call) error {
-	for _, name := range []string{"threads", "repeats", "tolerance", "check"} {
-		if flags.Changed(name) && !f.verify {
-			return fmt.Errorf("--%s is part of --verify; add that, or leave it out", name)
-		}
+	if err := refuse(flags, "is part of --verify; add that, or leave it out", "threads", "repeats", "tolerance", "check"); err != nil && !f.verify {
+		return err
 	}
 	switch {
 	case f.Procs < 0 || f.Procs > analysis.MaxProcs:
@@ -164,16 +163,10 @@ func (f *planFlags) open(ctx context.Context, call *Call) (subjects []*analysis.
 	return subjects, nil
 }
 
-func (f *planFlags) findBuild(ctx context.Context, call *Call, program []string) error {
-	recipe, err := call.recipe(program)
-	if err != nil {
+func (f *planFlags) findBuild(ctx context.Context, call *Call, program []string) (err error) {
+	if f.Build, err = call.compileProgram(ctx, program); err != nil {
 		return err
 	}
-	built, err := call.compile(ctx, recipe)
-	if err != nil {
-		return err
-	}
-	f.Build = built.compiled
 	for _, unit := range f.Build.Recipe.Units {
 		if unit.Stale {
 			return fmt.Errorf("%s has changed since it was compiled, so pragmas would land on the wrong lines; build the program again", unit.Source)
@@ -188,7 +181,7 @@ func (f *planFlags) createPatch(call *Call) (io.Writer, error) {
 			return nil, fmt.Errorf("--patch would overwrite %s, which the program needs; name a new file, such as omp.diff", f.patch)
 		}
 	}
-	if isTrace(f.patch) || slices.Contains(toolchain.SourceExtensions, extensionOf(f.patch)) {
+	if isTrace(f.patch) || isSource(f.patch) {
 		return nil, fmt.Errorf("--patch names the diff to write, and %s looks like a program; name a new file, such as omp.diff", f.patch)
 	}
 	return call.Create(f.patch)

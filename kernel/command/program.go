@@ -14,14 +14,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mattn/go-shellwords"
-	"github.com/spf13/pflag"
-
 	"github.com/headroom/headroom/core/analysis"
 	"github.com/headroom/headroom/core/focus"
 	"github.com/headroom/headroom/core/machine"
 	"github.com/headroom/headroom/core/spell"
-	"github.com/headroom/headroom/core/toolchain"
 	"github.com/headroom/headroom/core/trace"
 	"github.com/headroom/headroom/core/tracefile"
 	"github.com/headroom/headroom/core/tracer"
@@ -34,64 +30,33 @@ const (
 	textExtension  = ".trace"
 )
 
-// libraryExtensions are those of files that are linked in but not traced.
-var libraryExtensions = []string{".o", ".a", ".so", ".dylib"}
-
-type programFlags struct {
-	buildFlags
-	stdin, stdout, machine, within string
-	invocations                    uint64
-	limits                         analysis.Limits
-}
-
-// declare leaves to the command any of these flags that it has itself.
-func (p *programFlags) declare(all *pflag.FlagSet) {
-	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-	flags.SortFlags = false
-	defer all.AddFlagSet(flags)
-	flags.StringVar(&p.machine, "machine", machine.Default, "take tick costs from this built-in machine or TOML `FILE`")
-	p.buildFlags.declare(flags)
-	flags.StringVar(&p.stdin, "stdin", "", "feed this `FILE` to the program")
-	flags.StringVar(&p.stdout, "stdout", "", "save what the program prints in this `FILE`, or with - show it")
-	flags.StringVar(&p.within, "within", "", "analyse only this `FUNCTION` or loop")
-	flags.Uint64Var(&p.invocations, "invocations", 0, "end the run after `N` invocations of what --within names")
-	limitFlags(flags, &p.limits)
-}
-
-type buildFlags struct{ includes, defines, libraries, libraryFolders, cflags, passes, plugins []string }
-
-func (p buildFlags) key() string { return fmt.Sprintf("%q", p) }
-
-func (p *buildFlags) declare(flags *pflag.FlagSet) {
-	flags.StringArrayVarP(&p.includes, "include", "I", nil, "look for headers in this `FOLDER`")
-	flags.StringArrayVarP(&p.defines, "define", "D", nil, "define a macro, as `NAME[=VALUE]`")
-	flags.StringArrayVarP(&p.libraries, "library", "l", nil, "link this `LIBRARY`; libm always is")
-	flags.StringArrayVarP(&p.libraryFolders, "library-path", "L", nil, "look for libraries in this `FOLDER`")
-	flags.StringArrayVar(&p.cflags, "cflags", nil, "pass these `FLAGS` to clang")
-	flags.StringArrayVar(&p.passes, "passes", nil, "run this `PIPELINE` of LLVM passes before tracing, written as for opt")
-	flags.StringArrayVar(&p.plugins, "pass-plugin", nil, "load passes for --passes from this `LIBRARY`")
-}
-
-func prefixed(prefix string, values []string) (flags []string) {
-	for _, value := range values {
-		flags = append(flags, prefix, value)
-	}
-	return flags
-}
-
 // Subject opens the program that the call names.
 func (c *Call) Subject(ctx context.Context) (*analysis.Subject, error) {
 	subject, err := c.SubjectOf(ctx, c.Operands, c.Args)
 	if err != nil {
 		return nil, err
 	}
-	known := functionNames(subject.Program)
 	for _, name := range c.view.functions {
-		if !slices.Contains(known, name) {
-			return nil, fmt.Errorf("%s has no function %q%s", subject.Program.Name, name, spell.Hint(name, known))
+		if _, err := findFunction(subject.Program, name); err != nil {
+			return nil, err
 		}
 	}
 	return subject, nil
+}
+
+func functionNames(p *trace.Program) (names []string) {
+	for _, function := range p.Functions {
+		names = append(names, function.Name)
+	}
+	return names
+}
+
+func findFunction(p *trace.Program, name string) (int, error) {
+	names := functionNames(p)
+	if id := slices.Index(names, name); id >= 0 {
+		return id, nil
+	}
+	return 0, fmt.Errorf("%s has no function %q%s", p.Name, name, spell.Hint(name, names))
 }
 
 // Machine opens a machine description: a cell's, a built-in one or a file.
@@ -133,7 +98,7 @@ func (c *Call) adopt(source trace.Source, m *machine.Machine) *analysis.Subject 
 	subject := analysis.NewSubject(source, m)
 	subject.Limits = c.program.limits
 	subject.Progress = func(pass int, events uint64) {
-		c.Screen.Progress(fmt.Sprintf("%s: pass %d, %s events", subject.Program.Name, pass, display.Integer(int64(events))))
+		c.Screen.Progress(fmt.Sprintf("%s: pass %d, %s events", subject.Program.Name, pass, display.Integer(events)))
 	}
 	c.subjects, c.cleanUps = append(c.subjects, subject), append(c.cleanUps, subject.Close)
 	return subject
@@ -215,89 +180,6 @@ func (c *Call) stdout(sources []string) (io.Writer, error) {
 	}
 }
 
-func sameFile(a, b string) bool {
-	first, errFirst := os.Stat(a)
-	second, errSecond := os.Stat(b)
-	return errFirst == nil && errSecond == nil && first.Mode().IsRegular() && os.SameFile(first, second)
-}
-
-func (c *Call) recipe(program []string) (tracer.Recipe, error) {
-	recipe := tracer.Recipe{Name: filepath.Base(program[0]), Texts: map[string]string{}}
-	var builds []buildFlags
-	var passes []string
-	for _, name := range program {
-		d, found := c.defined(name)
-		switch {
-		case found && !d.isSource():
-			return recipe, d.misused("a program")
-		case found:
-			recipe.Texts[d.file()], builds = d.text, append(builds, d.build)
-		default:
-			if err := c.addFile(&recipe, name); err != nil {
-				return recipe, err
-			}
-		}
-	}
-	if len(recipe.Files)+len(recipe.Texts) == 0 {
-		return recipe, errors.New("only source files can be traced; name at least one")
-	}
-	// The line's flags come after the cells', so its macros win.
-	for _, p := range append(builds, c.program.buildFlags) {
-		recipe.CompileFlags = slices.Concat(recipe.CompileFlags, prefixed("-I", p.includes), prefixed("-D", p.defines))
-		recipe.LinkFlags = slices.Concat(recipe.LinkFlags, prefixed("-L", p.libraryFolders), prefixed("-l", p.libraries))
-		passes, recipe.Passes.Plugins = append(passes, p.passes...), append(recipe.Passes.Plugins, p.plugins...)
-		for _, text := range p.cflags {
-			flags, err := shellwords.Parse(text)
-			if err != nil {
-				return recipe, fmt.Errorf("--cflags %q has an unclosed quote or bracket", text)
-			}
-			recipe.CompileFlags = append(recipe.CompileFlags, flags...)
-		}
-	}
-	recipe.Passes.Pipeline = strings.Join(passes, ",")
-	return recipe, checkPasses(&recipe.Passes)
-}
-
-// checkPasses makes the plugins' paths whole, or the loader would look among the system's libraries.
-func checkPasses(passes *toolchain.Passes) (err error) {
-	if len(passes.Plugins) > 0 && passes.Pipeline == "" {
-		return errors.New("--pass-plugin only loads passes; name those to run with --passes")
-	}
-	for i, plugin := range passes.Plugins {
-		if _, err := os.Stat(plugin); err != nil {
-			return fmt.Errorf("--pass-plugin: %w", err)
-		}
-		if passes.Plugins[i], err = filepath.Abs(plugin); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (c *Call) addFile(recipe *tracer.Recipe, name string) error {
-	if bundled, ok := programs.Lookup(name); ok {
-		file, text := bundled.Source()
-		recipe.Texts[file] = text
-		return nil
-	}
-	switch info, err := os.Stat(name); {
-	case err != nil:
-		return c.explainMissing(name, err)
-	case info.IsDir():
-		return fmt.Errorf("%s is a folder; name its source files, as in %s", name, filepath.Join(name, "*.c"))
-	case slices.Contains(toolchain.SourceExtensions, filepath.Ext(name)):
-		recipe.Files = append(recipe.Files, name)
-	case slices.Contains(libraryExtensions, filepath.Ext(name)):
-		recipe.LinkFlags = append(recipe.LinkFlags, toolchain.Operand(name))
-	case isProject(name):
-		recipe.Files = append(recipe.Files, name)
-	default:
-		return fmt.Errorf("%s is not a kind of program that headroom reads (%s, %s, %s, compile_commands.json, or an executable from headroom cc); a program's own arguments go after --",
-			name, strings.Join(toolchain.SourceExtensions, ", "), savedExtension, textExtension)
-	}
-	return nil
-}
-
 // explainMissing offers the nearest name among the cells, the bundled programs and the files beside the missing one.
 func (c *Call) explainMissing(name string, cause error) error {
 	if !errors.Is(cause, fs.ErrNotExist) {
@@ -312,13 +194,15 @@ func (c *Call) explainMissing(name string, cause error) error {
 	}
 	neighbours, _ := os.ReadDir(filepath.Dir(name)) // they only improve the hint
 	for _, entry := range neighbours {
-		if isTrace(entry.Name()) || slices.Contains(toolchain.SourceExtensions, filepath.Ext(entry.Name())) {
+		if isTrace(entry.Name()) || isSource(entry.Name()) {
 			known = append(known, filepath.Join(filepath.Dir(name), entry.Name()))
 		}
 	}
-	hint := spell.Hint(name, known)
-	if !strings.HasSuffix(hint, "?") {
-		hint = "; headroom programs lists the bundled ones, and a program's own arguments go after --"
-	}
-	return fmt.Errorf("there is no file or program %q%s", name, hint)
+	return fmt.Errorf("there is no file or program %q%s", name,
+		spell.HintOr(name, known, "; headroom programs lists the bundled ones, and a program's own arguments go after --"))
+}
+
+// givesInput says whether the line has anything that only a run of the program could take.
+func (c *Call) givesInput() bool {
+	return len(c.Args) > 0 || c.program.stdin != "" || c.program.stdout != ""
 }

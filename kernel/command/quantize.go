@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/spf13/pflag"
 
@@ -45,7 +44,7 @@ type quantizeFlags struct {
 }
 
 func setUpQuantize(flags *pflag.FlagSet) Action {
-	all := pflag.NewFlagSet("", pflag.ContinueOnError)
+	all := newFlags()
 	f := &quantizeFlags{scheduleFlags: declareScheduleFlags(all)}
 	flags.StringVar(&f.loop, "loop", "", "quantize the nest that begins, or ends, with the loop at this `LINE` or FILE:LINE (default the busiest nest)")
 	flags.StringVar(&f.box, "box", "", "try a box with these `SIDES`, outermost first, such as 3x3")
@@ -53,7 +52,7 @@ func setUpQuantize(flags *pflag.FlagSet) Action {
 	flags.IntVar(&f.budget, "budget", 0, fmt.Sprintf("put at most `N` iterations in the box (default %d, or fewer of a large body)", quantize.DefaultBudget))
 	flags.BoolVar(&f.force, "force", false, "run an illegal --box all the same, to see what it does")
 	all.Lookup("function").Usage = "look for the nest in this `FUNCTION`"
-	for _, name := range append([]string{"function", "method", "machine", "procs", "disambiguation", "strict-aliasing", "tests", "guidance", "growth", "inline", "show"}, tracingFlags...) {
+	for _, name := range append([]string{"function", "method", "machine", "procs", "disambiguation", "strict-aliasing", "tests", "guidance", "growth", "inline", "show", "max-time"}, tracingFlags...) {
 		flags.AddFlag(all.Lookup(name))
 	}
 	return func(ctx context.Context, call *Call) (*Result, error) {
@@ -63,7 +62,7 @@ func setUpQuantize(flags *pflag.FlagSet) Action {
 		if err := f.check(all, call); err != nil {
 			return nil, err
 		}
-		return f.quantize(ctx, call)
+		return f.answer(ctx, call, f.quantize)
 	}
 }
 
@@ -91,28 +90,15 @@ func (f *quantizeFlags) checkBox(flags *pflag.FlagSet) (err error) {
 	return nil
 }
 
-func (f *quantizeFlags) quantize(ctx context.Context, call *Call) (*Result, error) {
-	p, err := call.scheduled(ctx, call.Operands, call.Args)
-	if err != nil {
-		return nil, err
-	}
-	stdout, err := call.stdout(p.compiled.Inputs)
-	if err != nil {
-		return nil, err
-	}
-	s := &reports.Schedule{Program: p.compiled.Recipe.Name, HasMain: p.compiled.HasMain()}
+func (f *quantizeFlags) quantize(ctx context.Context, p *scheduledProgram, s *reports.Schedule) (*Result, error) {
 	q := &reports.Quantization{Schedule: s}
 	if err := f.fill(ctx, p, q, f.choose); err != nil {
 		return nil, err
 	}
-	if s.Result, s.Before = q.Quantized, q.Sequential; stdout != nil && s.Run != nil {
-		if _, err := io.WriteString(stdout, s.Run.Stdout); err != nil {
-			return nil, fmt.Errorf("cannot write %s: %w", call.program.stdout, err)
-		}
-	}
+	s.Result, s.Before = q.Quantized, q.Sequential
 	ended := runJSON{s.Program, outcomeOf(q.Plain)}
 	return &Result{
-		JSON: describeQuantization(q, describeSchedule(s, f.show, ended.Outcome)), native: []runJSON{ended}, machine: f.Machine,
+		JSON: describeQuantization(q, describeSchedule(s, f.show, ended.Outcome)), native: []runJSON{ended},
 		Document: func(brief bool) *doc.Document { return q.Document(f.show, brief) },
 	}, nil
 }

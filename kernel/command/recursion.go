@@ -1,5 +1,7 @@
 package command
 
+// This file answers loops --recursive.
+
 import (
 	"context"
 

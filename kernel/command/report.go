@@ -1,5 +1,7 @@
 package command
 
+// This file has the report command.
+
 import (
 	"context"
 	"errors"

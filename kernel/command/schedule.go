@@ -4,6 +4,7 @@ package command
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
@@ -45,20 +46,22 @@ func setUpSchedule(flags *pflag.FlagSet) Action {
 		if err := f.check(flags, call); err != nil {
 			return nil, err
 		}
-		if f.patience == 0 {
-			return f.run(ctx, call)
-		}
-		limited, cancel := context.WithTimeout(ctx, f.patience)
-		defer cancel()
-		result, err := f.run(limited, call)
-		if err != nil && limited.Err() != nil && ctx.Err() == nil {
-			err = fmt.Errorf("gave up after %s, since only a whole run can be verified; try a smaller input, or raise --max-time", f.patience)
-		}
-		return result, err
+		return f.answer(ctx, call, f.run)
 	}
 }
 
-func (f *scheduleFlags) run(ctx context.Context, call *Call) (*Result, error) {
+// answer does what schedule and quantize share. Work fills in the schedule, and makes the result of it.
+func (f *scheduleFlags) answer(ctx context.Context, call *Call, work func(context.Context, *scheduledProgram, *reports.Schedule) (*Result, error)) (_ *Result, err error) {
+	if f.patience > 0 {
+		var cancel context.CancelFunc
+		overdue := fmt.Errorf("gave up after %s, since only a whole run can be verified; try a smaller input, or raise --max-time", f.patience)
+		ctx, cancel = context.WithTimeoutCause(ctx, f.patience, overdue)
+		defer func() {
+			if cancel(); err != nil && errors.Is(context.Cause(ctx), overdue) {
+				err = overdue
+			}
+		}()
+	}
 	p, err := call.scheduled(ctx, call.Operands, call.Args)
 	if err != nil {
 		return nil, err
@@ -67,7 +70,22 @@ func (f *scheduleFlags) run(ctx context.Context, call *Call) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &reports.Schedule{Program: p.compiled.Recipe.Name, HasMain: p.compiled.HasMain(), ByHand: len(f.steps) > 0}
+	s := &reports.Schedule{Program: p.compiled.Recipe.Name, HasMain: p.compiled.HasMain()}
+	result, err := work(ctx, p, s)
+	if err != nil {
+		return nil, err
+	}
+	if stdout != nil && s.Run != nil {
+		if _, err := io.WriteString(stdout, s.Run.Stdout); err != nil {
+			return nil, fmt.Errorf("cannot write %s: %w", call.program.stdout, err)
+		}
+	}
+	result.machine = f.Machine
+	return result, nil
+}
+
+func (f *scheduleFlags) run(ctx context.Context, p *scheduledProgram, s *reports.Schedule) (*Result, error) {
+	s.ByHand = len(f.steps) > 0
 	s.Chosen = f.function == "" && p.kernel == "" && len(schedule.Functions(p.compiled)) > 1
 	function, err := p.function(ctx, f.function, f.Machine)
 	if err != nil {
@@ -78,7 +96,7 @@ func (f *scheduleFlags) run(ctx context.Context, call *Call) (*Result, error) {
 			return nil, err
 		}
 	}
-	call.Screen.Progress(function.Name() + ": counting its jumps")
+	p.call.Screen.Progress(function.Name() + ": counting its jumps")
 	subject, err := schedule.Open(ctx, p.compiled, p.input, function)
 	if err != nil {
 		return nil, err
@@ -89,14 +107,14 @@ func (f *scheduleFlags) run(ctx context.Context, call *Call) (*Result, error) {
 		whole.StrictAliasing = true
 		subject.Trust(whole)
 	}
-	call.Screen.Progress(function.Name() + ": scheduling")
+	p.call.Screen.Progress(function.Name() + ": scheduling")
 	if s.Before, err = subject.Sequential(function, f.Options); err != nil {
 		return nil, err
 	}
 	if s.Result, err = f.schedule(ctx, subject, function); err != nil {
 		return nil, err
 	}
-	call.Screen.Progress(function.Name() + ": running the scheduled code")
+	p.call.Screen.Progress(function.Name() + ": running the scheduled code")
 	if err := subject.Run(ctx, []*schedule.Result{s.Result}); err != nil {
 		return nil, subject.Blame(ctx, s.Result, err)
 	}
@@ -105,14 +123,9 @@ func (f *scheduleFlags) run(ctx context.Context, call *Call) (*Result, error) {
 			return nil, err
 		}
 	}
-	if stdout != nil && s.Run != nil {
-		if _, err := io.WriteString(stdout, s.Run.Stdout); err != nil {
-			return nil, fmt.Errorf("cannot write %s: %w", call.program.stdout, err)
-		}
-	}
 	ended := runJSON{s.Program, outcomeOf(s.Result)}
 	return &Result{
-		JSON: describeSchedule(s, f.show, ended.Outcome), native: []runJSON{ended}, machine: f.Machine,
+		JSON: describeSchedule(s, f.show, ended.Outcome), native: []runJSON{ended},
 		Document: func(brief bool) *doc.Document { return s.Document(f.show, brief) },
 	}, nil
 }

@@ -3,10 +3,9 @@ package command
 // This file has the flags of schedule, and refuses those that would change nothing.
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -35,12 +34,6 @@ type scheduleFlags struct {
 	pipelining        pipelineFlags
 }
 
-// named declares a flag that sets a string to one of a few names.
-func named(flags *pflag.FlagSet, target *string, name, value string, names []string, usage string) {
-	*target = value
-	flags.Var(&choice{names: names, text: value, set: func(indexes []int) { *target = names[indexes[0]] }}, name, usage+": "+strings.Join(names, ", "))
-}
-
 func declareScheduleFlags(flags *pflag.FlagSet) *scheduleFlags {
 	f := &scheduleFlags{}
 	flags.StringVar(&f.function, "function", "", "schedule this `FUNCTION` (default a bundled program's kernel, or the one with most time of its own)")
@@ -56,17 +49,9 @@ func declareScheduleFlags(flags *pflag.FlagSet) *scheduleFlags {
 	flags.IntVar(&f.Overlap, "overlap", 0, "peel `N` iterations off each innermost loop, to overlap the code before it")
 	f.pipelining.declare(flags, &f.Options)
 	flags.BoolVar(&f.inline, "inline", false, "first inline the small functions that it calls")
-	flags.Var(&choice{names: reports.SchedulePartNames, list: true, set: func(bits []int) {
-		f.show = 0
-		for _, bit := range bits {
-			f.show |= 1 << bit
-		}
-	}}, "show", "what to show after the figures, any of: "+strings.Join(reports.SchedulePartNames, ", "))
+	anyOf(flags, "show", "", reports.SchedulePartNames, "what to show after the figures", asBits(&f.show))
 	flags.StringArrayVar(&f.apply, "apply", nil, "transform the sequential graph by this `STEP`, such as 'move-op 7'; may be repeated")
-	flags.Var(&limitValue{parse: func(text string) (err error) {
-		f.patience, err = parseTime(text)
-		return err
-	}}, "max-time", "give up after this `TIME`, such as 30s or 5m")
+	timeFlag(flags, &f.patience, "give up after this `TIME`, such as 30s or 5m")
 	for _, name := range tracingFlags {
 		flags.String(name, "", "")
 		flags.Lookup(name).Hidden = true
@@ -76,14 +61,6 @@ func declareScheduleFlags(flags *pflag.FlagSet) *scheduleFlags {
 
 // tracingFlags narrow a trace or cut it short, whereas scheduled code runs in the whole program.
 var tracingFlags = []string{"within", "invocations", "max-memory", "max-depth"}
-
-// refuse names the first of some flags that was given.
-func refuse(flags *pflag.FlagSet, why string, names ...string) error {
-	if i := slices.IndexFunc(names, flags.Changed); i >= 0 {
-		return fmt.Errorf("--%s %s", names[i], why)
-	}
-	return nil
-}
 
 func (f *scheduleFlags) refuseIdle(flags *pflag.FlagSet) error {
 	if err := refuse(flags, "means nothing to schedule, which runs the whole program natively; leave it out, and choose what to schedule with --function", tracingFlags...); err != nil {
@@ -111,14 +88,11 @@ func (f *scheduleFlags) check(flags *pflag.FlagSet, call *Call) (err error) {
 	if err := f.refuseIdle(flags); err != nil {
 		return err
 	}
-	switch {
-	case f.Unwind < 1 || f.Unwind > schedule.MaxUnwind:
-		return fmt.Errorf("--unwind must be between 1 and %d", schedule.MaxUnwind)
-	case f.Overlap < 0 || f.Overlap > schedule.MaxUnwind:
-		return fmt.Errorf("--overlap must be between 0 and %d", schedule.MaxUnwind)
-	case f.Growth < 1 || f.Growth > schedule.MaxGrowth:
-		return fmt.Errorf("--growth must be between 1 and %d", schedule.MaxGrowth)
-	case f.Procs < 0:
+	if err := cmp.Or(checkRange("unwind", f.Unwind, 1, schedule.MaxUnwind), checkRange("overlap", f.Overlap, 0, schedule.MaxUnwind),
+		checkRange("growth", f.Growth, 1, schedule.MaxGrowth)); err != nil {
+		return err
+	}
+	if f.Procs < 0 {
 		return errors.New("--procs must be at least 1, or 0 for no limit")
 	}
 	for _, text := range f.apply {

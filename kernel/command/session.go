@@ -5,7 +5,6 @@ package command
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -14,7 +13,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/headroom/headroom/core/analysis"
-	"github.com/headroom/headroom/core/spell"
 	"github.com/headroom/headroom/core/toolchain"
 	"github.com/headroom/headroom/core/tracer"
 	"github.com/headroom/headroom/kernel/stale"
@@ -41,8 +39,8 @@ type Session struct {
 	notebook *notebook
 }
 
-// NewSession returns a session that has every command.
-func NewSession() *Session { return &Session{commands: Commands()} }
+// newSession returns a session that has every command.
+func newSession() *Session { return &Session{commands: commandTable()} }
 
 // Close removes what the session built.
 func (s *Session) Close() { s.builds.keep(0) }
@@ -84,8 +82,11 @@ type Call struct {
 // Execute runs one command line, given without "headroom".
 func (s *Session) Execute(ctx context.Context, line []string, screen Screen) error {
 	root, _ := s.tree(line, screen)
-	if len(line) > 0 && !strings.HasPrefix(line[0], "-") && s.notebook != nil && findCommand(root, line[:1]) == nil {
-		return unknownInCell(root, line)
+	if len(line) > 0 && !strings.HasPrefix(line[0], "-") && findCommand(root, line[:1]) == nil {
+		if s.notebook != nil {
+			return unknownInCell(root, line)
+		}
+		return unknownCommand(root, line[0])
 	}
 	root.SetArgs(append([]string{}, line...)) // never nil, which cobra takes for os.Args
 	return root.ExecuteContext(ctx)
@@ -111,6 +112,7 @@ func (s *Session) tree(line []string, screen Screen) (*cobra.Command, map[*cobra
 	root.SetFlagErrorFunc(explainFlag)
 	root.SetOut(screen.Text())
 	root.CompletionOptions.DisableDefaultCmd = s.notebook != nil
+	root.InitDefaultCompletionCmd()
 	if cell, ok := screen.(notebookScreen); ok {
 		root.SetHelpFunc(func(c *cobra.Command, _ []string) { cell.markdown(markdownHelp(c)) })
 	}
@@ -219,15 +221,4 @@ func (c *Call) run(ctx context.Context, action Action) error {
 		return err
 	}
 	return result.Failure
-}
-
-func explainFlag(c *cobra.Command, err error) error {
-	if name, unknown := strings.CutPrefix(err.Error(), "unknown flag: "); unknown {
-		var names []string
-		c.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
-		if hint := spell.Hint(name, names); hint != "" {
-			return fmt.Errorf("%s has no flag %s%s", c.Name(), name, hint)
-		}
-	}
-	return fmt.Errorf("%w; see headroom help %s", err, pathOf(c))
 }

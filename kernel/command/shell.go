@@ -1,6 +1,6 @@
 package command
 
-// This file is the shell's screen.
+// This file runs a process's command line, with the terminal for its screen.
 
 import (
 	"context"
@@ -8,6 +8,8 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -17,6 +19,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/headroom/headroom/core/janitor"
 	"github.com/headroom/headroom/reports/doc"
 	"github.com/headroom/headroom/reports/doc/display"
 	"github.com/headroom/headroom/reports/render"
@@ -29,26 +32,42 @@ const (
 	interruptedStatus = 130
 )
 
-// Shell runs a command line, and returns the process's exit status.
-func Shell(line []string) int {
+// Main runs a process's command line, its own name first, and returns its exit status.
+func Main(args []string) int {
+	defer janitor.Dismiss()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a closed pipe must not skip the cleaning up
-	session, screen := NewSession(), &terminal{began: time.Now(), interactive: term.IsTerminal(int(os.Stderr.Fd()))}
-	defer session.Close()
-	execute := session.Execute
-	if len(line) > 0 && (line[0] == cobra.ShellCompRequestCmd || line[0] == cobra.ShellCompNoDescRequestCmd) {
-		execute = session.completeForShell
+	line := args[1:]
+	if name, found := strings.CutPrefix(filepath.Base(args[0]), "headroom-"); found && isCompiler(name) {
+		line = append([]string{name}, line...)
 	}
-	switch err := execute(ctx, line, screen); {
-	case err != nil && ctx.Err() != nil:
+	screen := &terminal{began: time.Now(), interactive: term.IsTerminal(int(os.Stderr.Fd()))}
+	switch status, err := runLine(ctx, line, screen); {
+	case (err != nil || status != 0) && ctx.Err() != nil:
 		screen.Warn("interrupted")
 		return interruptedStatus
 	case err != nil:
 		screen.Warn(explainFullDisk(err.Error()))
 		return 1
+	default:
+		return status
 	}
-	return 0
+}
+
+func runLine(ctx context.Context, line []string, screen Screen) (status int, err error) {
+	session := newSession()
+	defer session.Close()
+	switch {
+	case len(line) == 0:
+	case isCompiler(line[0]):
+		return runCompiler(ctx, line)
+	case line[0] == cobra.ShellCompRequestCmd || line[0] == cobra.ShellCompNoDescRequestCmd:
+		return 0, session.completeForShell(ctx, line, screen)
+	case line[0] == "--version":
+		line = slices.Concat([]string{versionCommand.Name}, line[1:])
+	}
+	return 0, session.Execute(ctx, line, screen)
 }
 
 // explainFullDisk goes by the text, since it is often the linker's.

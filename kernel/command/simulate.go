@@ -1,9 +1,10 @@
 package command
 
+// This file has the simulate command.
+
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/spf13/pflag"
 
@@ -46,8 +47,8 @@ func setUpSimulate(flags *pflag.FlagSet) Action {
 	return func(ctx context.Context, call *Call) (*Result, error) {
 		if flags.Changed("replays") && !*critical {
 			return nil, errors.New("--replays limits --critical; add that, or leave it out")
-		} else if *replays < 0 || *replays > maxReplays {
-			return nil, fmt.Errorf("--replays must be between 0 and %d", maxReplays)
+		} else if err := checkRange("replays", *replays, 0, maxReplays); err != nil {
+			return nil, err
 		}
 		if m, err := clusters.machine(call); err != nil {
 			return nil, err

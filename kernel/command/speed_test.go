@@ -34,7 +34,7 @@ func timedLines(b *testing.B) (lines []string) {
 // BenchmarkCommands gives each line a new session, and then asks it again in the same one.
 func BenchmarkCommands(b *testing.B) {
 	headroom, lines := filepath.Join(b.TempDir(), "headroom"), timedLines(b)
-	for _, c := range Commands() {
+	for _, c := range commandTable() {
 		if c.TakesProgram && !slices.ContainsFunc(lines, func(line string) bool { return strings.HasPrefix(line, c.Name+" ") }) {
 			b.Errorf("testdata/speed/commands.txt has no line for %s", c.Name)
 		}
@@ -63,7 +63,7 @@ func timeLine(b *testing.B, headroom, line string) {
 		b.Fatalf("%v\n%.2000s", err, out)
 	}
 	b.ReportMetric(time.Since(start).Seconds(), "shell-s")
-	session := NewSession()
+	session := newSession()
 	defer session.Close()
 	n := newNotebook(session)
 	for _, unit := range []string{"cell-s", "repeat-s"} {

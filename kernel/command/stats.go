@@ -1,5 +1,7 @@
 package command
 
+// This file has the stats command.
+
 import (
 	"context"
 	"fmt"

@@ -113,7 +113,7 @@ func (c *Call) openStudy(name string) (s *study.Study, folder string, err error)
 
 // studyKeys are the flags of simulate that can change its speedup, so a new flag needs no code here.
 func studyKeys() study.Flags {
-	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags := newFlags()
 	simulateCommand.Setup(flags)
 	new(programFlags).declare(flags)
 	keys := study.Flags{}
@@ -126,11 +126,7 @@ func studyKeys() study.Flags {
 			if c, ok := f.Value.(*choice); ok {
 				c.given = nil // or each value would be checked with all those before it
 			}
-			err := f.Value.Set(value)
-			if err != nil && strings.Contains(f.Value.Type(), "int") {
-				return fmt.Errorf("%q is not a whole number, or is out of range", value)
-			}
-			return err
+			return explainValue(f, value, f.Value.Set(value))
 		}}
 	})
 	for _, name := range []string{"critical", "replays", "stdout"} {
@@ -210,7 +206,7 @@ func tellOfReuse(screen Screen, folder string, points []study.Point, replies []s
 		}
 	}
 	if reused > 0 {
-		screen.Warn(fmt.Sprintf("reused %s of %s from %s", display.Integer(int64(reused)), display.Count(len(replies), "result"), folder))
+		screen.Warn(fmt.Sprintf("reused %s of %s from %s", display.Integer(reused), display.Count(len(replies), "result"), folder))
 	}
 }
 

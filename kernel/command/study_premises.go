@@ -14,11 +14,11 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/headroom/headroom/core/focus"
 	"github.com/headroom/headroom/core/ir"
 	"github.com/headroom/headroom/core/study"
 	"github.com/headroom/headroom/core/tracer"
@@ -150,32 +150,18 @@ func (b *basis) addWords(words []string) {
 }
 
 func (b *basis) addBuild(ctx context.Context, call *Call) (*tracer.Compiled, error) {
-	recipe, err := call.recipe(call.Operands)
+	built, err := call.compileProgram(ctx, call.Operands)
 	if err != nil {
 		return nil, err
 	}
-	built, err := call.compile(ctx, recipe)
-	if err != nil {
-		return nil, err
-	}
-	flags := slices.Concat(recipe.CompileFlags, built.compiled.Recipe.LinkFlags)
-	b.addWords(slices.Concat(built.compiled.Inputs, flags))
-	folders := slices.Concat(flagValues(flags, "-L"), searchPath("LIBRARY_PATH", "LD_LIBRARY_PATH"), []string{"/usr/local/lib*", "/usr/lib*", "/usr/lib/*-linux-*"})
-	for _, library := range flagValues(flags, "-l") {
-		name, exact := strings.CutPrefix(library, ":")
-		if !exact {
-			name = "lib" + library + ".*"
-		}
-		for _, folder := range folders {
-			b.addWords(study.Matches(".", filepath.Join(folder, name)))
-		}
-	}
+	flags := slices.Concat(built.Recipe.CompileFlags, built.Recipe.LinkFlags)
+	b.addWords(slices.Concat(built.Inputs, flags, watchLibraries(stale.Begin(), flags)))
 	for _, flag := range flags {
-		if !b.vouched && slices.ContainsFunc(opaqueFlags, func(prefix string) bool { return strings.HasPrefix(flag, prefix) }) {
+		if !b.vouched && isOpaque(flag) {
 			b.doubtf("%s may make its build read other files%s", flag, adviseReads)
 		}
 	}
-	return built.compiled, nil
+	return built, nil
 }
 
 // scratchFolder is where a source without a file was compiled, which differs every time.
@@ -244,12 +230,8 @@ func (b *basis) after(call *Call) map[string]string {
 			read[path], b.files = b.pin(path), append(b.files, path)
 		}
 	}
-	harmless := 0
-	if call.program.within != "" {
-		harmless = 1 // it lists what is outside as untraced, but hides no file
-	}
 	for _, subject := range call.subjects {
-		if !b.vouched && len(call.runs) > 0 && len(subject.Outcome.Untraced) > harmless {
+		if _, unasked := focus.Untraced(subject.Outcome); !b.vouched && len(call.runs) > 0 && len(unasked) > 0 {
 			b.doubtf("part of it was not traced%s", adviseReads)
 		}
 	}

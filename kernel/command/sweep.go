@@ -1,5 +1,7 @@
 package command
 
+// This file has the sweep command.
+
 import (
 	"context"
 	"errors"
@@ -97,7 +99,7 @@ func withSize(word string, size uint64) string {
 // sizedArgs gives the program's arguments with the placeholder in them, once it is sure that every size can run.
 func sizedArgs(call *Call, sizes []uint64) ([]string, error) {
 	switch {
-	case slices.ContainsFunc(call.Operands, isTrace):
+	case slices.ContainsFunc(call.Operands, call.namesTrace):
 		return nil, errors.New("a trace has one size; name the program's source files to sweep --size")
 	case !call.mentionsSize() && len(call.Args) > 0:
 		return nil, errors.New("write " + sizePlaceholder + " where the size goes among the program's arguments")

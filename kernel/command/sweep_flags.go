@@ -81,18 +81,17 @@ type sweepFlags struct {
 }
 
 func declareSweep(flags *pflag.FlagSet) *sweepFlags {
-	simulates := pflag.NewFlagSet("", pflag.ContinueOnError)
-	simulates.SortFlags = false
+	simulates := newFlags()
 	f := &sweepFlags{flags: flags, base: questionFlags(simulates)}
 	flags.Var(&f.values[analysis.Procs], "procs", "counts of processors, as a `LIST` such as 1,2,6 or 1..64 (doubling) or 2..16:2")
 	flags.Var(&f.values[analysis.TaskCost], "task-cost", "a `LIST` of ticks that delay the start of each parallel iteration")
 	flags.Var(&f.values[analysis.SyncCost], "sync-cost", "a `LIST` of ticks that delay each flow that a parallel loop carries")
-	flags.Var(&choice{names: sim.AssignmentNames, list: true, set: func(indexes []int) {
+	anyOf(flags, "assign", "", sim.AssignmentNames, "how iterations go to processors", func(indexes []int) {
 		f.values[analysis.Assign] = nil
 		for _, index := range slices.Compact(slices.Sorted(slices.Values(indexes))) {
 			f.values[analysis.Assign] = append(f.values[analysis.Assign], uint64(index))
 		}
-	}}, "assign", "how iterations go to processors, any of: "+strings.Join(sim.AssignmentNames, ", "))
+	})
 	flags.Var(&f.values[analysis.Size], "size", "a `LIST` of sizes, each of which takes the place of "+sizePlaceholder+" in a run's arguments")
 	oneOf(flags, &f.over, "over", analysis.QuantityNames, "what to sweep, if no list says so")
 	flags.AddFlagSet(simulates) // all but those declared above

@@ -52,8 +52,8 @@ type Result struct {
 	machine *machine.Machine
 }
 
-// Commands returns the table, in the order that help lists it.
-func Commands() []Command {
+// commandTable is in the order that help lists it.
+func commandTable() []Command {
 	return slices.Concat([]Command{
 		loopsCommand,
 		simulateCommand,
@@ -77,3 +77,9 @@ func Commands() []Command {
 		versionCommand,
 	}, compilerCommands, kernelCommands)
 }
+
+func withoutFlags(action Action) func(*pflag.FlagSet) Action {
+	return func(*pflag.FlagSet) Action { return action }
+}
+
+func always(d *doc.Document) func(bool) *doc.Document { return func(bool) *doc.Document { return d } }

@@ -1,5 +1,7 @@
 package command
 
+// This file has the trace command.
+
 import (
 	"context"
 	"errors"

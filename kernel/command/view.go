@@ -27,8 +27,7 @@ type view struct {
 
 // declare leaves to the command any of these flags that it has itself.
 func (v *view) declare(flags *pflag.FlagSet, takesProgram bool) {
-	own := pflag.NewFlagSet("", pflag.ContinueOnError)
-	own.SortFlags = false
+	own := newFlags()
 	own.IntVar(&v.top, "top", 0, "show only the first `N` rows")
 	own.StringVar(&v.sort, "sort", "", "sort by this `COLUMN`, largest first; add :asc or :desc to choose")
 	if takesProgram {
@@ -84,7 +83,11 @@ func (v *view) changesRows() bool { return v.top > 0 || v.sort != "" || len(v.fu
 func (v *view) document(result *Result, brief bool, subjects []*analysis.Subject) (*doc.Document, error) {
 	brief = brief && !v.all
 	if !v.changesRows() {
-		return new(*result.Document(brief)), nil
+		d := *result.Document(brief)
+		if brief { // a sentence says that there is nothing, and the table is there for CSV
+			d.Blocks = slices.DeleteFunc(slices.Clone(d.Blocks), isEmptyTable)
+		}
+		return &d, nil
 	}
 	d := *result.Document(false)
 	tables, err := v.tables(&d, subjects)
@@ -145,6 +148,11 @@ func (v *view) tables(d *doc.Document, subjects []*analysis.Subject) (map[*doc.T
 	return tables, nil
 }
 
+func isEmptyTable(b doc.Block) bool {
+	t, isTable := b.(*doc.Table)
+	return isTable && len(t.Rows)+t.Omitted == 0
+}
+
 func ofLoops(t *doc.Table) bool {
 	return slices.ContainsFunc(t.Columns, func(c doc.Column) bool { return c.Name == "loop" })
 }
@@ -179,7 +187,7 @@ func shortenRows(tables map[*doc.Table]*doc.Table, brief *doc.Document) {
 		t.Rows = slices.Clone(t.Rows)
 		for i, row := range t.Rows {
 			if other := short[row.Anchor]; other != nil && row.Anchor != "" {
-				t.Rows[i] = &doc.Row{Cells: row.Cells, Anchor: row.Anchor, Details: other.Details, Nested: other.Nested}
+				t.Rows[i] = &doc.Row{Cells: row.Cells, Anchor: row.Anchor, Details: other.Details}
 			}
 		}
 	}

@@ -2,42 +2,20 @@
 
 package jupyter
 
-import (
-	"encoding/base64"
-	"encoding/json"
-	"strings"
-)
+import "maps"
 
-// Bundle maps MIME types to contents, and the client shows the richest that it can.
-// Always include "text/plain". Contents are as they would be in a file: JSON as
-// text, and images and PDF as raw bytes, not in base64.
+// Bundle maps MIME types to text, and the client shows the richest that it can.
+// Always include "text/plain".
 type Bundle map[string]string
 
 // mimeData is a bundle as the protocol carries it.
 type mimeData struct {
-	Data     map[string]json.RawMessage `json:"data"`
-	Metadata struct{}                   `json:"metadata"`
+	Data     Bundle   `json:"data"`
+	Metadata struct{} `json:"metadata"`
 }
 
 func (b Bundle) encode() mimeData {
-	data := make(map[string]json.RawMessage, len(b))
-	for mime, content := range b {
-		switch {
-		case isJSON(mime) && json.Valid([]byte(content)):
-			data[mime] = json.RawMessage(content)
-		case isBinary(mime):
-			data[mime] = encodeJSON(base64.StdEncoding.EncodeToString([]byte(content)))
-		default:
-			data[mime] = encodeJSON(content)
-		}
-	}
+	data := Bundle{} // never null
+	maps.Copy(data, b)
 	return mimeData{Data: data}
-}
-
-func isJSON(mime string) bool {
-	return mime == "application/json" || strings.HasSuffix(mime, "+json")
-}
-
-func isBinary(mime string) bool {
-	return mime == "application/pdf" || strings.HasPrefix(mime, "image/") && mime != "image/svg+xml"
 }

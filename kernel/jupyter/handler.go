@@ -43,11 +43,10 @@ const (
 
 // Info is how the kernel introduces itself.
 type Info struct {
-	Implementation string     `json:"implementation"`
-	Version        string     `json:"implementation_version"`
-	Banner         string     `json:"banner"`
-	Language       Language   `json:"language_info"`
-	HelpLinks      []HelpLink `json:"help_links,omitempty"`
+	Implementation string   `json:"implementation"`
+	Version        string   `json:"implementation_version"`
+	Banner         string   `json:"banner"`
+	Language       Language `json:"language_info"`
 }
 
 // Language tells clients how to highlight and export cells.
@@ -58,10 +57,4 @@ type Language struct {
 	FileExtension  string `json:"file_extension"` // with its dot
 	PygmentsLexer  string `json:"pygments_lexer,omitempty"`
 	CodeMirrorMode string `json:"codemirror_mode,omitempty"`
-}
-
-// HelpLink is an entry in a client's Help menu.
-type HelpLink struct {
-	Text string `json:"text"`
-	URL  string `json:"url"`
 }

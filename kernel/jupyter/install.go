@@ -24,26 +24,14 @@ const specFile = "kernel.json"
 
 // Spec describes a kernel to Jupyter.
 type Spec struct {
-	Name          string            `json:"-"` // letters, digits and "._-"
-	DisplayName   string            `json:"display_name"`
-	Language      string            `json:"language"`
-	Argv          []string          `json:"argv"`
-	Env           map[string]string `json:"env,omitempty"`
-	InterruptMode InterruptMode     `json:"interrupt_mode,omitempty"`
+	Name        string   `json:"-"` // letters, digits and "._-"
+	DisplayName string   `json:"display_name"`
+	Language    string   `json:"language"`
+	Argv        []string `json:"argv"`
 	// Resources are files to put beside kernel.json, by name. A Jupyter server
 	// offers them under kernelspecs/NAME/.
 	Resources map[string][]byte `json:"-"`
 }
-
-// InterruptMode is how clients are to interrupt the kernel. [Serve] obeys both.
-type InterruptMode string
-
-const (
-	// InterruptBySignal, the default, sends SIGINT to the kernel's whole process group.
-	InterruptBySignal InterruptMode = "signal"
-	// InterruptByMessage reaches the kernel alone, and leaves its children to it.
-	InterruptByMessage InterruptMode = "message"
-)
 
 // Install writes a kernelspec under prefix/share/jupyter or, if prefix is empty, for
 // the current user, and returns its directory.
@@ -54,7 +42,11 @@ func Install(spec Spec, prefix string) (string, error) {
 	if err := spec.check(); err != nil {
 		return "", fmt.Errorf("kernelspec %q: %w", spec.Name, err)
 	}
-	description, err := json.MarshalIndent(spec, "", "  ")
+	// A message reaches the kernel alone, whereas a signal would go to its children too.
+	description, err := json.MarshalIndent(struct {
+		Spec
+		InterruptMode string `json:"interrupt_mode"`
+	}{spec, "message"}, "", "  ")
 	if err != nil {
 		return "", err
 	}

@@ -12,7 +12,7 @@ import (
 func toySpec() Spec {
 	return Spec{
 		Name: "Toy", DisplayName: "A toy", Language: "toy", Argv: []string{"toy", ConnectionFileArg},
-		InterruptMode: InterruptByMessage, Resources: map[string][]byte{"chart.js": []byte("old")},
+		Resources: map[string][]byte{"chart.js": []byte("old")},
 	}
 }
 

@@ -80,12 +80,6 @@ func (out *Output) Live(bundle Bundle) *LiveDisplay {
 	return &LiveDisplay{out: out, id: id}
 }
 
-// Clear removes all that the cell has shown. With wait, clients do so only when
-// there is something new to show, which avoids a flicker.
-func (out *Output) Clear(wait bool) {
-	out.send("clear_output", encodeJSON(map[string]bool{"wait": wait}))
-}
-
 func (out *Output) show(kind string, bundle Bundle, content displayContent) {
 	content.mimeData = bundle.encode()
 	out.send(kind, encodeJSON(content))

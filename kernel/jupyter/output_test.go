@@ -44,7 +44,6 @@ func TestOutputIsMergedInOrder(t *testing.T) {
 		fmt.Fprint(out.Stdout(), "b")
 		fmt.Fprint(out.Stderr(), "c")
 		out.Display(plain("d"))
-		out.Clear(true)
 		fmt.Fprint(out.Stdout(), "e\xc3")
 		out.finish()
 		fmt.Fprint(out.Stdout(), "too late")
@@ -53,7 +52,6 @@ func TestOutputIsMergedInOrder(t *testing.T) {
 			`stream {"name":"stdout","text":"ab"}`,
 			`stream {"name":"stderr","text":"c"}`,
 			`display_data {"data":{"text/plain":"d"},"metadata":{}}`,
-			`clear_output {"wait":true}`,
 			`stream {"name":"stdout","text":"e\ufffd"}`)
 	})
 }
@@ -82,23 +80,13 @@ func TestCharactersSurviveBeingWrittenInPieces(t *testing.T) {
 		out, published := record()
 		for piece := range slices.Chunk([]byte(text), rapid.IntRange(1, 5).Draw(r, "piece")) {
 			fmt.Fprint(out.Stdout(), string(piece))
-			out.Clear(true) // sends what is held
+			out.Display(nil) // sends what is held
 		}
 		out.finish()
 		if got := streamText(t, published()); got != text {
 			r.Fatalf("got %q", got)
 		}
 	})
-}
-
-func TestBundleEncodings(t *testing.T) {
-	bundle := Bundle{
-		"text/html": "<b>", "image/svg+xml": "<svg/>", "image/png": "\x89PNG", "application/pdf": "%PDF",
-		"application/json": `{"a": [1]}`, "application/vnd.broken+json": "{",
-	}
-	expectJSON(t, encodeJSON(bundle.encode().Data), `{
-		"text/html":"<b>", "image/svg+xml":"<svg/>", "image/png":"iVBORw==", "application/pdf":"JVBERg==",
-		"application/json":{"a":[1]}, "application/vnd.broken+json":"{"}`)
 }
 
 func TestManyLinesArriveInFewMessages(t *testing.T) {

@@ -39,7 +39,7 @@ func Str(s string) Cell {
 }
 
 // Int returns a cell of an integer.
-func Int[N ~int | ~int32 | ~int64 | ~uint | ~uint32 | ~uint64](n N) Cell {
+func Int[N display.Whole](n N) Cell {
 	raw := strconv.FormatUint(uint64(n), 10)
 	if n < 0 {
 		raw = strconv.FormatInt(int64(n), 10)

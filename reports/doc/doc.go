@@ -35,7 +35,6 @@ type Block interface{ block() }
 // A Section is a heading and what stands under it. Sections nest.
 type Section struct {
 	Title  string
-	Anchor Anchor
 	Blocks []Block
 }
 
@@ -96,7 +95,6 @@ type Preformatted string
 type Figure struct {
 	Chart   chart.Chart
 	Caption Text
-	Anchor  Anchor
 }
 
 func (Section) block()      {}

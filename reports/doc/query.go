@@ -86,8 +86,5 @@ func (t *Table) find(column string) (int, error) {
 		}
 		names[i] = c.Name
 	}
-	if hint := spell.Hint(column, names); strings.HasSuffix(hint, "?") {
-		return 0, fmt.Errorf("no column is named %q%s", column, hint)
-	}
-	return 0, fmt.Errorf("no column is named %q; choose from: %s", column, strings.Join(names, ", "))
+	return 0, fmt.Errorf("no column is named %q%s", column, spell.HintOr(column, names, "; choose from: "+strings.Join(names, ", ")))
 }

@@ -9,7 +9,6 @@ import (
 // A Table has typed columns and rows of cells.
 type Table struct {
 	Caption Text
-	Anchor  Anchor
 	Columns []Column
 	Rows    []*Row
 	Omitted int // rows that were cut; renderers say how many
@@ -45,12 +44,11 @@ func (t *Table) Spans(row *Row) []Span {
 	return spans
 }
 
-// A Row is cells, and what is shown beneath them: first Details, then Nested.
+// A Row is cells, and the details that are shown beneath them.
 type Row struct {
 	Cells   []Cell
 	Anchor  Anchor
 	Details []Text
-	Nested  *Table
 	// Folded are the details, counted from 1, that a page hides until asked.
 	Folded Range
 }
@@ -67,19 +65,6 @@ func (r *Row) Cell(column int) Cell {
 		return Cell{}
 	}
 	return r.Cells[column]
-}
-
-// Beneath lists the row's details and nested table as blocks. A nested table
-// without rows is left out.
-func (r *Row) Beneath() []Block {
-	var blocks []Block
-	for _, line := range r.Details {
-		blocks = append(blocks, line)
-	}
-	if r.Nested != nil && len(r.Nested.Rows)+r.Nested.Omitted > 0 {
-		blocks = append(blocks, r.Nested)
-	}
-	return blocks
 }
 
 // A ColumnType says how a column shows its cells.

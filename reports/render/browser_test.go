@@ -120,7 +120,7 @@ func testSorting(t *testing.T, b *pagetest.Browser) {
 		}
 		expect(t, p, sortBy(column)+firstCells, strings.Join(want, ","))
 	}
-	expect(t, p, sortBy(6)+rowsInSight+`.map(row => row.rows.length)`, "1,2,1,2,1")
+	expect(t, p, sortBy(6)+rowsInSight+`.map(row => row.rows.length)`, "1,2,2,1,1")
 	p.Check()
 }
 
@@ -146,7 +146,7 @@ func testLargePage(t *testing.T, b *pagetest.Browser) {
 	expect(t, p, rowsInSight+".length", "25")
 	// Only the details name this variable, and those of so late a row were packed.
 	expect(t, p, filterBy("GRID4999 flow")+firstCells, "solver49.c:596")
-	expect(t, p, rowsInSight+`[0].querySelectorAll('.d tr').length`, "3")
+	expect(t, p, rowsInSight+`[0].querySelectorAll('.d div').length`, "3")
 	// A mark in the source leads to its row even when the filter hides that.
 	expect(t, p, `document.querySelectorAll('.listing a')[4000].click(), `+firstCells, "solver40.c:2,solver49.c:596")
 	expect(t, p, filterBy("")+sortBy(2)+sortBy(2)+firstCells+"[0]", "solver49.c:596")

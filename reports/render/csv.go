@@ -20,7 +20,7 @@ func CSV(w io.Writer, d *doc.Document) error {
 	if !found {
 		return ErrNoTable
 	}
-	detailed := slices.ContainsFunc(t.Rows, func(r *doc.Row) bool { return len(r.Beneath()) > 0 })
+	detailed := slices.ContainsFunc(t.Rows, func(r *doc.Row) bool { return len(r.Details) > 0 })
 	var header []string
 	for _, column := range t.Columns {
 		header = append(header, inert(column.Name))
@@ -41,7 +41,7 @@ func CSV(w io.Writer, d *doc.Document) error {
 			record = append(record, field)
 		}
 		if detailed {
-			record = append(record, inert(strings.Join(detailLines(row), " | ")))
+			record = append(record, inert(joinedDetails(row)))
 		}
 		records = append(records, record)
 	}
@@ -57,26 +57,10 @@ func inert(s string) string {
 	return s
 }
 
-// detailLines flattens what is beneath a row, with nested rows as name=value pairs.
-func detailLines(row *doc.Row) []string {
+func joinedDetails(row *doc.Row) string {
 	var lines []string
 	for _, line := range row.Details {
 		lines = append(lines, line.String())
 	}
-	if row.Nested == nil {
-		return lines
-	}
-	for _, inner := range row.Nested.Rows {
-		var pairs []string
-		for i, column := range row.Nested.Columns {
-			if raw := inner.Cell(i).Raw(); raw != "" {
-				pairs = append(pairs, column.Name+"="+raw)
-			}
-		}
-		lines = append(append(lines, strings.Join(pairs, ", ")), detailLines(inner)...)
-	}
-	if row.Nested.Omitted > 0 {
-		lines = append(lines, row.Nested.Footnote())
-	}
-	return lines
+	return strings.Join(lines, " | ")
 }

@@ -119,7 +119,7 @@ func (h *htmlWriter) blocks(blocks []doc.Block, level int) template.HTML {
 func (h *htmlWriter) block(block doc.Block, level int) template.HTML {
 	switch b := block.(type) {
 	case doc.Section:
-		view := sectionView{ID: h.anchors.defineSection(b), Title: display.Line(b.Title), Level: level}
+		view := sectionView{ID: h.anchors.defineSection(b.Title), Title: display.Line(b.Title), Level: level}
 		if level == 2 {
 			h.contents = append(h.contents, view)
 		}
@@ -162,11 +162,11 @@ func (h *htmlWriter) figure(f doc.Figure) template.HTML {
 		h.scripts[chart.LiveScript], h.scripts[figuresJS] = true, true
 	}
 	return h.fill("figure", struct {
-		ID, Description string
-		Still           template.URL
-		Options         json.RawMessage
-		Caption         template.HTML
-	}{h.anchors.define(f.Anchor), display.Line(f.Caption.String()), template.URL(still), options, h.text(f.Caption)})
+		Description string
+		Still       template.URL
+		Options     json.RawMessage
+		Caption     template.HTML
+	}{display.Line(f.Caption.String()), template.URL(still), options, h.text(f.Caption)})
 }
 
 // Between tags, only these three characters mean anything.

@@ -46,12 +46,9 @@ func (a *anchors) define(anchor doc.Anchor) string {
 	return id
 }
 
-// defineSection always gives an id, for the contents; if it can, one that reads well in an address.
-func (a *anchors) defineSection(s doc.Section) string {
-	if id := a.define(s.Anchor); id != "" {
-		return id
-	}
-	words := strings.FieldsFunc(strings.ToLower(s.Title), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+// defineSection gives an id for the contents, which reads well in an address.
+func (a *anchors) defineSection(title string) string {
+	words := strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
 	slug := strings.Join(words, "-")
 	id := slug
 	for n := 2; id == "" || a.defined[id]; n++ {
@@ -69,8 +66,6 @@ type anchorSurvey struct {
 
 func (s *anchorSurvey) block(block doc.Block) {
 	switch b := block.(type) {
-	case doc.Section:
-		s.offered = append(s.offered, b.Anchor)
 	case doc.Text:
 		for _, span := range b {
 			s.wanted[span.Link] = true
@@ -82,16 +77,14 @@ func (s *anchorSurvey) block(block doc.Block) {
 			s.block(fact.Value)
 		}
 	case doc.Figure:
-		s.offered = append(s.offered, b.Anchor)
 		s.block(b.Caption)
 	case *doc.Table:
-		s.offered = append(s.offered, b.Anchor)
 		s.block(b.Caption)
 		for _, row := range b.Rows {
 			s.offered = append(s.offered, row.Anchor)
 			s.block(doc.Text(b.Spans(row)))
-			for _, beneath := range row.Beneath() {
-				s.block(beneath)
+			for _, detail := range row.Details {
+				s.block(detail)
 			}
 		}
 	case doc.Listing:

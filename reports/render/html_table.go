@@ -28,13 +28,13 @@ const (
 )
 
 type tableView struct {
-	ID, Class, Footnote string
-	Caption             template.HTML
-	Columns             []doc.Column
-	Rows                []rowView
-	InCell              bool
-	PlainRows           int    // how many rows have their details in plain HTML, if not all
-	Packed              string // the details of the others
+	Class, Footnote string
+	Caption         template.HTML
+	Columns         []doc.Column
+	Rows            []rowView
+	InCell          bool
+	PlainRows       int    // how many rows have their details in plain HTML, if not all
+	Packed          string // the details of the others
 }
 
 type rowView struct {
@@ -45,7 +45,7 @@ type rowView struct {
 }
 
 func (h *htmlWriter) table(t *doc.Table) template.HTML {
-	view := h.tableView(t, true)
+	view := h.tableView(t)
 	if len(t.Rows) > 1 {
 		h.scripts[tablesJS] = true
 	}
@@ -72,8 +72,8 @@ func (h *htmlWriter) table(t *doc.Table) template.HTML {
 	return h.fill("table", view)
 }
 
-func (h *htmlWriter) tableView(t *doc.Table, sortable bool) tableView {
-	view := tableView{ID: h.anchors.define(t.Anchor), Caption: h.text(t.Caption), Footnote: t.Footnote(), InCell: h.inCell}
+func (h *htmlWriter) tableView(t *doc.Table) tableView {
+	view := tableView{Caption: h.text(t.Caption), Footnote: t.Footnote(), InCell: h.inCell}
 	var classes []string
 	for i, column := range t.Columns {
 		column.Name, column.Help = display.Line(column.Name), display.Line(column.Help)
@@ -89,7 +89,7 @@ func (h *htmlWriter) tableView(t *doc.Table, sortable bool) tableView {
 	}
 	view.Class = strings.Join(classes, " ")
 	for _, row := range t.Rows {
-		view.Rows = append(view.Rows, rowView{ID: h.anchors.define(row.Anchor), Cells: h.cells(t, row, sortable), Beneath: h.beneath(row)})
+		view.Rows = append(view.Rows, rowView{ID: h.anchors.define(row.Anchor), Cells: h.cells(t, row), Beneath: h.beneath(row)})
 	}
 	return view
 }
@@ -101,11 +101,11 @@ func (h *htmlWriter) columnClass(prefix string, column int, cells, style string)
 	return class
 }
 
-func (h *htmlWriter) cells(t *doc.Table, row *doc.Row, sortable bool) template.HTML {
+func (h *htmlWriter) cells(t *doc.Table, row *doc.Row) template.HTML {
 	var b strings.Builder
 	for i, span := range t.Spans(row) {
 		// A number that reads as itself is its own sort key.
-		if n, ok := row.Cell(i).Number(); ok && sortable && strings.ReplaceAll(span.Text, ",", "") != row.Cell(i).Raw() {
+		if n, ok := row.Cell(i).Number(); ok && strings.ReplaceAll(span.Text, ",", "") != row.Cell(i).Raw() {
 			fmt.Fprintf(&b, "<td data-v=%s>", strconv.FormatFloat(max(-1e308, min(n, 1e308)), 'g', 6, 64))
 		} else {
 			b.WriteString("<td>")
@@ -120,16 +120,11 @@ func (h *htmlWriter) cells(t *doc.Table, row *doc.Row, sortable bool) template.H
 
 func (h *htmlWriter) beneath(row *doc.Row) template.HTML {
 	var html strings.Builder
-	for i, block := range row.Beneath() {
+	for i, detail := range row.Details {
 		if i+1 == row.Folded.First {
-			fmt.Fprintf(&html, "<details><summary>%s more</summary>", display.Integer(int64(row.Folded.Last-i)))
+			fmt.Fprintf(&html, "<details><summary>%s more</summary>", display.Integer(row.Folded.Last-i))
 		}
-		switch b := block.(type) {
-		case doc.Text:
-			html.WriteString("<div>" + string(h.text(b)) + "</div>")
-		case *doc.Table:
-			html.WriteString(string(h.fill("nested", h.tableView(b, false))))
-		}
+		html.WriteString("<div>" + string(h.text(detail)) + "</div>")
 		if i+1 == row.Folded.Last {
 			html.WriteString("</details>")
 		}

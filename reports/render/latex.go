@@ -103,7 +103,7 @@ func (l *latex) typewritten(lines []string) {
 
 func (l *latex) table(t *doc.Table) {
 	l.printf(`{\footnotesize\begin{longtable}[l]{@{}%s@{}}`, latexColumns(t))
-	l.printf("\\toprule\n%s \\\\\n\\midrule\\endhead", latexHeading(t, "%s"))
+	l.printf("\\toprule\n%s \\\\\n\\midrule\\endhead", latexHeading(t))
 	l.rows(t)
 	l.printf("\\bottomrule\n\\end{longtable}}\n%s", t.Footnote())
 }
@@ -115,26 +115,17 @@ func (l *latex) rows(t *doc.Table) {
 			cells = append(cells, latexText(doc.Text{span}))
 		}
 		l.printf(`%s \\`, strings.Join(cells, " & "))
-		for _, block := range row.Beneath() {
+		for _, detail := range row.Details {
 			// The box takes no width, or it would stretch the last column.
-			l.printf(`\multicolumn{%d}{@{\qquad}l}{\makebox[0pt][l]{\parbox[t]{0.9\linewidth}{%%`, len(cells))
-			switch b := block.(type) {
-			case doc.Text:
-				l.printf(`%s\strut`, latexText(b))
-			case *doc.Table:
-				l.printf("\\begin{tabular}[t]{@{}%s@{}}\n%s \\\\", latexColumns(b), latexHeading(b, `\textit{%s}`))
-				l.rows(b)
-				l.printf(`\end{tabular}\par %s\vspace{0.5ex}`, b.Footnote())
-			}
-			l.printf(`}}} \\`)
+			l.printf(`\multicolumn{%d}{@{\qquad}l}{\makebox[0pt][l]{\parbox[t]{0.9\linewidth}{%s\strut}}} \\`, len(cells), latexText(detail))
 		}
 	}
 }
 
-func latexHeading(t *doc.Table, format string) string {
+func latexHeading(t *doc.Table) string {
 	var names []string
 	for _, column := range t.Columns {
-		names = append(names, fmt.Sprintf(format, display.LaTeX(column.Name)))
+		names = append(names, display.LaTeX(column.Name))
 	}
 	return strings.Join(names, " & ")
 }

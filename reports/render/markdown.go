@@ -6,12 +6,13 @@ import (
 	"io"
 	"strings"
 
+	"github.com/headroom/headroom/reports/chart"
 	"github.com/headroom/headroom/reports/doc"
 	"github.com/headroom/headroom/reports/doc/display"
 )
 
-// Markdown writes the document as one file. Its tables cannot nest, so details
-// follow a table as a list. Bars are text; other figures are embedded images.
+// Markdown writes the document as one file. The details of rows
+// follow their table as a list. Bars are text; other figures are embedded images.
 func Markdown(w io.Writer, d *doc.Document) error {
 	var m markdown
 	if d.Title != "" {
@@ -63,7 +64,7 @@ func (m *markdown) block(block doc.Block, level int) error {
 	case doc.Preformatted:
 		m.fenced(display.Lines(string(b)))
 	case doc.Figure:
-		if bars, ok := barsOf(b.Chart); ok {
+		if bars, ok := b.Chart.(chart.Bars); ok {
 			m.fenced(uncolored(barLines(bars, unlimited)))
 		} else {
 			image, err := stillURL(b.Chart)
@@ -127,35 +128,17 @@ func (m *markdown) table(t *doc.Table) {
 			cells = append(cells, markdownText(doc.Text{span}))
 		}
 		lines = append(lines, record(cells))
-		if beneath := markdownDetails(row, "  "); len(beneath) > 0 && len(cells) > 0 {
-			details = append(append(details, "- "+cells[0]), beneath...)
+		for i, text := range row.Details {
+			if i == 0 {
+				details = append(details, "- "+cells[0])
+			}
+			details = append(details, "  - "+markdownText(text))
 		}
 	}
 	m.add(markdownText(t.Caption))
 	m.add(lines...)
 	m.add(t.Footnote())
 	m.add(details...)
-}
-
-func markdownDetails(row *doc.Row, indent string) []string {
-	var items []string
-	for _, text := range row.Details {
-		items = append(items, indent+"- "+markdownText(text))
-	}
-	if row.Nested == nil {
-		return items
-	}
-	for _, inner := range row.Nested.Rows {
-		var pairs []string
-		for _, fact := range rowFacts(row.Nested, inner) {
-			pairs = append(pairs, markdownText(doc.Plain(fact.Name+" ").With(fact.Value...)))
-		}
-		items = append(append(items, indent+"- "+strings.Join(pairs, ", ")), markdownDetails(inner, indent+"  ")...)
-	}
-	if row.Nested.Omitted > 0 {
-		items = append(items, indent+"- "+row.Nested.Footnote())
-	}
-	return items
 }
 
 func markdownText(text doc.Text) string {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/headroom/headroom/reports/chart"
 	"github.com/headroom/headroom/reports/doc"
+	"github.com/headroom/headroom/reports/doc/display"
 	"github.com/headroom/headroom/reports/doc/tone"
 	"github.com/headroom/headroom/reports/render"
 )
@@ -34,9 +35,9 @@ func loopTable() *doc.Table {
 		doc.DecimalColumn("mean trips"), doc.RatioColumn("speedup"), doc.TextColumn("verdict"))
 }
 
-func dependenceTable() *doc.Table {
-	return doc.NewTable(doc.TextColumn("dependence"), doc.CodeColumn("variable"), doc.CodeColumn("source"),
-		doc.CodeColumn("sink"), doc.IntegerColumn("count"), doc.IntegerColumn("distance"))
+func dependence(kind, variable, file string, from, to, count int) doc.Text {
+	return doc.Plain(kind+" on ").Code(variable).Plainf(": line %d", from).LinkTo(doc.LineAnchor(file, from)).
+		Plainf(" → %d", to).LinkTo(doc.LineAnchor(file, to)).Plainf(", %s", display.Count(count, "time"))
 }
 
 func verdict(of tone.Tone) doc.Cell { return doc.Badge(of.String(), of) }
@@ -45,9 +46,7 @@ func sampleLoops() *doc.Table {
 	loops := loopTable()
 	row := loops.Add(position("heat.c", 9), doc.Str("relax"), doc.Num(0.714), doc.Int(1200), doc.Num(998), doc.Num(1.04), verdict(tone.Doacross))
 	row.Detail(doc.Plain("Each iteration waits for ").Code("u[i-1]").Plain(" from the one before."))
-	row.Anchor, row.Nested = "relax", dependenceTable()
-	row.Nested.Add(doc.Str("flow"), doc.Str("u"), position("heat.c", 12), position("heat.c", 10), doc.Int(1196400), doc.Int(1))
-	row.Nested.Add(doc.Str("anti"), doc.Str("t"), position("heat.c", 12), position("heat.c", 11), doc.Int(1196400), doc.Int(1).ShownAs("1–4"))
+	row.Detail(dependence("flow", "u", "heat.c", 12, 10, 1196400)).Detail(dependence("anti", "t", "heat.c", 12, 11, 1196400)).Anchor = "relax"
 	loops.Add(position("heat.c", 20), doc.Str("norm"), doc.Num(0.221), doc.Int(1200), doc.Num(1000), doc.Num(412.3), verdict(tone.Reduction)).
 		Detail(doc.Plain("Needs ").Code("reduction(+:sum)").Plain("."))
 	loops.Add(doc.Str("heat.c:100"), doc.Str("smooth"), doc.Num(0.06), doc.Int(12), doc.Num(12.5), doc.Num(12.34), verdict(tone.Rename))
@@ -155,7 +154,7 @@ func awkwardFigures() []doc.Block {
 	for _, c := range []chart.Chart{
 		chart.Bars{}, chart.Lines{}, chart.Icicle{}, chart.Gantt{},
 		chart.Bars{Categories: []string{"zero", "none", "endless"}, Series: []chart.Series{{Values: []float64{0, nan, inf}}}, Value: chart.Axis{Scale: chart.Log}},
-		&chart.Bars{Categories: many, Series: []chart.Series{{Values: values}}, ShowValues: true},
+		chart.Bars{Categories: many, Series: []chart.Series{{Values: values}}, ShowValues: true},
 		chart.Lines{Y: chart.Axis{Scale: chart.Log}, Curves: []chart.Curve{{Points: []chart.Point{{X: 1, Y: 2}, {X: 2, Y: 3}, {X: 3}, {X: 4, Y: 5}, {X: 5, Y: 4}, {X: nan}}}}},
 		chart.Lines{Curves: []chart.Curve{{Name: "one point", Points: []chart.Point{{X: 7, Y: 7}}}}},
 	} {
@@ -184,18 +183,13 @@ func sampleReport() *doc.Document {
 // hostileReport has the same text in every place that takes any.
 func hostileReport(s string) *doc.Document {
 	text := doc.Plain(s).Plain(" ").Code(s).LinkTo(doc.Anchor(s)).Plain(" ").Emphasis(s).Plain(" ").Badge(s, tone.Bad)
-	table := func() *doc.Table {
-		t := doc.NewTable(doc.TextColumn(s).Explained(s), doc.CodeColumn(s), doc.IntegerColumn(s))
-		t.Caption, t.Anchor = text, doc.Anchor(s)
-		t.Add(doc.Str(s), doc.Str(s), doc.Int(-1).ShownAs(s)).Detail(text)
-		t.Add(doc.Badge(s, tone.Good), position(s, 1), doc.Str(s))
-		return t
-	}
-	outer := table()
-	outer.Rows[0].Nested = table()
+	table := doc.NewTable(doc.TextColumn(s).Explained(s), doc.CodeColumn(s), doc.IntegerColumn(s))
+	table.Caption = text
+	table.Add(doc.Str(s), doc.Str(s), doc.Int(-1).ShownAs(s)).Detail(text).Anchor = doc.Anchor(s)
+	table.Add(doc.Badge(s, tone.Good), position(s, 1), doc.Str(s))
 	axis := chart.Axis{Label: s, Unit: s}
 	d := doc.New(s, text, doc.Warning(text), doc.Facts{}.With(s, text), doc.Preformatted(s), doc.Fold(s, text),
-		doc.Section{Title: s, Anchor: doc.Anchor(s), Blocks: []doc.Block{outer}},
+		doc.NewSection(s, table),
 		doc.Listing{File: s + ".c", Source: s + "\n/* " + s, Marks: []doc.Mark{{Line: 1, Text: s}}, Links: []doc.Link{{From: 1, To: 2, Label: s}}},
 	)
 	for _, c := range []chart.Chart{
@@ -224,9 +218,8 @@ func largeReport(n int) *doc.Document {
 			row := loops.Add(position(listing.File, line), doc.Str(fmt.Sprint("step", i)), doc.Num(0.1/float64(i+1)),
 				doc.Int(i*7919%10007), doc.Num(float64(i*31%977)/7), doc.Num(1+float64(i*13%499)/3), verdict(tone.Doacross))
 			row.Detail(doc.Plain("Each iteration waits for ").Code(name).Plain("."))
-			row.Anchor, row.Nested = anchor, dependenceTable()
-			row.Nested.Add(doc.Str("flow"), doc.Str(name), position(listing.File, line+2), position(listing.File, line+1), doc.Int(i*104729%1000003), doc.Int(1))
-			row.Nested.Add(doc.Str("anti"), doc.Str("t"), position(listing.File, line+2), position(listing.File, line+1), doc.Int(i*7907%99991), doc.Int(1))
+			row.Detail(dependence("flow", name, listing.File, line+2, line+1, i*104729%1000003))
+			row.Detail(dependence("anti", "t", listing.File, line+2, line+1, i*7907%99991)).Anchor = anchor
 			listing.Marks = append(listing.Marks, doc.Mark{Line: line, Text: "doacross", Tone: tone.Doacross, Link: anchor})
 			listing.Links = append(listing.Links, doc.Link{From: line + 2, To: line + 1, Label: "flow " + name, Tone: tone.Doacross})
 		}

@@ -82,7 +82,7 @@ func oneBlockLines(block doc.Block, width, depth int) []line {
 		}
 		return indented(2, lines)
 	case doc.Figure:
-		if bars, ok := barsOf(b.Chart); ok {
+		if bars, ok := b.Chart.(chart.Bars); ok {
 			return append(textLine(b.Caption).wrap(width), barLines(bars, width)...)
 		}
 		if gantt, ok := b.Chart.(chart.Gantt); ok {
@@ -90,19 +90,11 @@ func oneBlockLines(block doc.Block, width, depth int) []line {
 		}
 		return join(styled("Figure: ", faint), textLine(b.Caption), styled(" (-o FILE.html draws it)", faint)).wrap(width)
 	case *doc.Table:
-		return tableLines(b, width, bold)
+		return tableLines(b, width)
 	case doc.Listing:
 		return append(styled(b.File, bold).wrap(width), listingLines(b, width)...)
 	}
 	return nil
-}
-
-func barsOf(c chart.Chart) (chart.Bars, bool) {
-	if pointer, ok := c.(*chart.Bars); ok {
-		return *pointer, true
-	}
-	bars, ok := c.(chart.Bars)
-	return bars, ok
 }
 
 func factLines(facts doc.Facts, width int) []line {

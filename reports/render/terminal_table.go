@@ -22,10 +22,10 @@ type terminalColumn struct {
 	width   int
 }
 
-func tableLines(t *doc.Table, width int, headingStyle string) []line {
+func tableLines(t *doc.Table, width int) []line {
 	columns := make([]terminalColumn, len(t.Columns))
 	for i, c := range t.Columns {
-		columns[i] = terminalColumn{Column: c, heading: styled(c.Name, headingStyle)}
+		columns[i] = terminalColumn{Column: c, heading: styled(c.Name, bold)}
 	}
 	for _, row := range t.Rows {
 		for i, span := range t.Spans(row) {
@@ -57,13 +57,8 @@ func beneathLines(row *doc.Row, width int) []line {
 	rule := styled("  │ ", faint)
 	width = max(width-rule.width(), narrowest/2)
 	var lines []line
-	for _, block := range row.Beneath() {
-		switch b := block.(type) {
-		case doc.Text:
-			lines = append(lines, textLine(b).wrap(width)...)
-		case *doc.Table:
-			lines = append(lines, tableLines(b, width, faint)...)
-		}
+	for _, detail := range row.Details {
+		lines = append(lines, textLine(detail).wrap(width)...)
 	}
 	return prefixed(rule, lines)
 }

@@ -27,9 +27,8 @@ func TestTerminalBlocks(t *testing.T) {
 loop        function   time  invocations  mean trips  speedup  verdict
 heat.c:9    relax     71.4%        1,200         998    1.04×  doacross
   │ Each iteration waits for u[i-1] from the one before.
-  │ dependence  variable  source     sink           count  distance
-  │ flow        u         heat.c:12  heat.c:10  1,196,400         1
-  │ anti        t         heat.c:12  heat.c:11  1,196,400       1–4
+  │ flow on u: line 12 → 10, 1,196,400 times
+  │ anti on t: line 12 → 11, 1,196,400 times
 heat.c:20   norm      22.1%        1,200       1,000     412×  reduction
   │ Needs reduction(+:sum).
 heat.c:100  smooth     6.0%           12        12.5    12.3×  rename

@@ -13,15 +13,20 @@ import (
 
 var english = sync.OnceValue(func() *message.Printer { return message.NewPrinter(language.English) })
 
+// Whole is any type that counts.
+type Whole interface {
+	~int | ~int32 | ~int64 | ~uint | ~uint32 | ~uint64
+}
+
 // Integer gives 1,234,567.
-func Integer(n int64) string { return english().Sprintf("%d", n) }
+func Integer[N Whole](n N) string { return english().Sprintf("%d", n) }
 
 // Count gives "1 loop" or "1,200 loops", for nouns whose plural adds an s.
-func Count(n int, noun string) string {
+func Count[N Whole](n N, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
-	return Integer(int64(n)) + " " + noun
+	return Integer(n) + " " + noun
 }
 
 // Decimal gives three significant figures, or all of the whole part:

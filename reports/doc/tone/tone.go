@@ -12,8 +12,8 @@ type Tone uint8
 const (
 	Neutral Tone = iota
 	Doall
-	Reduction
 	Rename
+	Reduction
 	Doacross
 	Unknown
 	Good
@@ -32,8 +32,8 @@ var looks = [...]struct {
 }{
 	Neutral:   {"neutral", "", color.RGBA{0x74, 0x82, 0x96, 0xff}, ""},
 	Doall:     {"doall", "●", green, "32"},
-	Reduction: {"reduction", "▼", color.RGBA{0x2b, 0x74, 0xb8, 0xff}, "36"},
 	Rename:    {"rename", "▲", color.RGBA{0xc4, 0x88, 0x0a, 0xff}, "33"},
+	Reduction: {"reduction", "▼", color.RGBA{0x2b, 0x74, 0xb8, 0xff}, "36"},
 	Doacross:  {"doacross", "■", red, "31"},
 	Unknown:   {"unknown", "○", color.RGBA{0x8a, 0x7c, 0x9c, 0xff}, "35"},
 	Good:      {"good", "+", green, "32"},

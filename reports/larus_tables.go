@@ -49,38 +49,21 @@ func LarusSizes(sizes []larus.Size) *doc.Table {
 
 // LarusSpeedups is any of its other tables. It names each row's scenario if they differ.
 func LarusSpeedups(rows []larus.Row) *doc.Table {
-	type column struct {
-		doc.Column
-		shown bool
-		cell  func(*larus.Row) doc.Cell
-	}
 	some := func(holds func(larus.Row) bool) bool { return slices.ContainsFunc(rows, holds) }
 	improves := some(func(r larus.Row) bool { return r.Exact.Improvement > 0 })
 	const gainHelp = "The paper's “improvement”: the speedup over that without this change"
-	columns := slices.DeleteFunc([]column{
-		{doc.TextColumn("strategy"), some(func(r larus.Row) bool { return r.Strategy != rows[0].Strategy }), func(r *larus.Row) doc.Cell { return doc.Str(r.Strategy) }},
-		{doc.TextColumn("ignoring"), some(func(r larus.Row) bool { return r.Ignore != rows[0].Ignore }), func(r *larus.Row) doc.Cell { return doc.Str(r.Ignore) }},
-		{doc.CodeColumn("program"), true, func(r *larus.Row) doc.Cell { return doc.Str(r.Program) }},
-		{doc.CodeColumn("paper's program"), true, func(r *larus.Row) doc.Cell { return doc.Str(r.PaperProgram) }},
-		{doc.RatioColumn("paper").Explained("The speedup that the paper prints for its own program"), true, func(r *larus.Row) doc.Cell { return printed(r.Paper.Speedup) }},
-		{doc.RatioColumn("1990").Explained("Our speedup, with the dependences that the paper could see"), true, func(r *larus.Row) doc.Cell { return ratioIfAny(r.Larus1990.Speedup) }},
-		{doc.RatioColumn("exact").Explained("Our speedup, with every dependence"), true, func(r *larus.Row) doc.Cell { return ratioIfAny(r.Exact.Speedup) }},
-		{doc.RatioColumn("paper gain").Explained(gainHelp).IfRoom(), improves, func(r *larus.Row) doc.Cell { return printed(r.Paper.Improvement) }},
-		{doc.RatioColumn("1990 gain").Explained(gainHelp).IfRoom(), improves, func(r *larus.Row) doc.Cell { return ratioIfAny(r.Larus1990.Improvement) }},
-		{doc.RatioColumn("exact gain").Explained(gainHelp).IfRoom(), improves, func(r *larus.Row) doc.Cell { return ratioIfAny(r.Exact.Improvement) }},
-	}, func(c column) bool { return !c.shown })
-
-	table := doc.NewTable()
-	for _, c := range columns {
-		table.Columns = append(table.Columns, c.Column)
-	}
-	for i := range rows {
-		row := table.Add()
-		for _, c := range columns {
-			row.Cells = append(row.Cells, c.cell(&rows[i]))
-		}
-	}
-	return table
+	return tableOf(rows, []column[larus.Row]{
+		{doc.TextColumn("strategy"), some(func(r larus.Row) bool { return r.Strategy != rows[0].Strategy }), func(r larus.Row) doc.Cell { return doc.Str(r.Strategy) }},
+		{doc.TextColumn("ignoring"), some(func(r larus.Row) bool { return r.Ignore != rows[0].Ignore }), func(r larus.Row) doc.Cell { return doc.Str(r.Ignore) }},
+		{doc.CodeColumn("program"), true, func(r larus.Row) doc.Cell { return doc.Str(r.Program) }},
+		{doc.CodeColumn("paper's program"), true, func(r larus.Row) doc.Cell { return doc.Str(r.PaperProgram) }},
+		{doc.RatioColumn("paper").Explained("The speedup that the paper prints for its own program"), true, func(r larus.Row) doc.Cell { return printed(r.Paper.Speedup) }},
+		{doc.RatioColumn("1990").Explained("Our speedup, with the dependences that the paper could see"), true, func(r larus.Row) doc.Cell { return ratioIfAny(r.Larus1990.Speedup) }},
+		{doc.RatioColumn("exact").Explained("Our speedup, with every dependence"), true, func(r larus.Row) doc.Cell { return ratioIfAny(r.Exact.Speedup) }},
+		{doc.RatioColumn("paper gain").Explained(gainHelp).IfRoom(), improves, func(r larus.Row) doc.Cell { return printed(r.Paper.Improvement) }},
+		{doc.RatioColumn("1990 gain").Explained(gainHelp).IfRoom(), improves, func(r larus.Row) doc.Cell { return ratioIfAny(r.Larus1990.Improvement) }},
+		{doc.RatioColumn("exact gain").Explained(gainHelp).IfRoom(), improves, func(r larus.Row) doc.Cell { return ratioIfAny(r.Exact.Improvement) }},
+	})
 }
 
 // ratioIfAny leaves out the zero of a ratio that nobody measured.

@@ -26,9 +26,9 @@ type LaneWait struct {
 	Cause string `json:"cause"`
 }
 
-// Lanes gives the numbers behind Gantt.
+// Lanes gives the numbers behind a Gantt chart.
 func Lanes(p *trace.Program, t *timeline.Timeline) (lanes []Lane) {
-	for i, row := range Gantt(p, t).Rows {
+	for i, row := range ganttChart(p, t).Rows {
 		lane := Lane{Name: row.Label, Work: t.Rows[i].Ticks, Idle: t.Rows[i].Unlisted, Waits: []LaneWait{}}
 		if n := len(row.Spans); n > 0 {
 			lane.Start, lane.End = uint64(row.Spans[0].Start), uint64(row.Spans[n-1].End)
@@ -45,7 +45,7 @@ func Lanes(p *trace.Program, t *timeline.Timeline) (lanes []Lane) {
 
 // Overlap shows the timeline of a loop or a function.
 func Overlap(p *trace.Program, t *timeline.Timeline, name string) []doc.Block {
-	gantt := Gantt(p, t)
+	gantt := ganttChart(p, t)
 	table := doc.NewTable(
 		doc.CodeColumn(gantt.RowLabel), doc.IntegerColumn("work").Explained("Its ticks in sequence"), doc.IntegerColumn("waits"), doc.IntegerColumn("ends at"),
 		doc.TextColumn("longest wait").IfRoom(),
@@ -67,7 +67,7 @@ func Overlap(p *trace.Program, t *timeline.Timeline, name string) []doc.Block {
 	}
 	return []doc.Block{
 		doc.Plain(opening+display.Count(t.Trips(), gantt.RowLabel)+" of ").Code(name).
-			Plainf(": %s ticks of work, done by tick %s.", integer(work), integer(end)),
+			Plainf(": %s ticks of work, done by tick %s.", display.Integer(work), display.Integer(end)),
 		doc.Figure{Chart: gantt, Caption: doc.Plainf("Each %s has a processor of its own. Thick bars work and thin bars wait.", gantt.RowLabel)},
 		table,
 	}

@@ -1,14 +1,41 @@
 package reports
 
-// This file describes a machine in full.
+// This file describes a machine, in a line or in full.
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/headroom/headroom/core/machine"
+	"github.com/headroom/headroom/core/vliw"
 	"github.com/headroom/headroom/reports/doc"
 	"github.com/headroom/headroom/reports/doc/display"
 )
+
+// Machine describes a machine in a line.
+func Machine(m *machine.Machine) doc.Text { return doc.Code(m.Name).Plain(": ").With(Costs(m)...) }
+
+// Costs lists a machine's latencies.
+func Costs(m *machine.Machine) doc.Text {
+	var costs []string
+	for class, ticks := range m.Latency {
+		if ticks != 1 {
+			costs = append(costs, fmt.Sprintf("%s %d", strings.ReplaceAll(machine.Class(class).String(), "_", " "), ticks))
+		}
+	}
+	if len(costs) == 0 {
+		return doc.Plainf("every operation 1 tick; %d-byte words", m.WordBytes)
+	}
+	return doc.Plainf("%s, all else 1 tick; %d-byte words", strings.Join(costs, ", "), m.WordBytes)
+}
+
+// Processors says how wide a machine is.
+func Processors(procs int) string {
+	if procs == 0 {
+		return "unlimited processors"
+	}
+	return display.Count(procs, "processor")
+}
 
 // ClassNames gives classes as a description writes them.
 func ClassNames(classes []machine.Class) []string {
@@ -45,3 +72,5 @@ func Specification(m *machine.Machine) []doc.Text {
 	}
 	return lines
 }
+
+func targetText(t vliw.Target) doc.Text { return doc.Code(t.Name).Plain(", " + Processors(t.Procs)) }

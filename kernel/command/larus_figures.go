@@ -1,6 +1,6 @@
 package command
 
-// This file has the figure command, and makes the 1990 paper's figures.
+// This file makes the 1990 paper's figures.
 
 import (
 	"cmp"
@@ -9,30 +9,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/spf13/pflag"
-
 	"github.com/headroom/headroom/core/analysis"
 	"github.com/headroom/headroom/core/sim"
 	"github.com/headroom/headroom/core/snapshot"
-	"github.com/headroom/headroom/core/spell"
 	"github.com/headroom/headroom/core/timeline"
-	"github.com/headroom/headroom/core/trace"
 	"github.com/headroom/headroom/reports"
 )
-
-var figureCommand = Command{
-	Name:     "figure",
-	Operands: "[NAME]",
-	Summary:  "A paper's figure, drawn from a run of a bundled example or of your program",
-	Help: "Without a PROGRAM it draws a bundled example. Without `--loop` it takes the hottest loop that suits the figure. " +
-		"A terminal shows the figure's numbers, and `-o` draws it.\n\n" +
-		"`larus` makes every figure of the 1990 paper, `nicolau` those of the 1989 one, and no NAME lists them.",
-	Example: "figure\nfigure larus-1 --event 100\nfigure larus-2 tour --loop 33 --rows 12\n" +
-		"figure larus-3 --iteration 2,7 -o space.svg\nfigure larus-4 gauss --function main\nfigure nicolau-5 -o core.html",
-	TakesProgram: true,
-	Names:        func() []string { return exhibitNames("figure") },
-	Setup:        setUpFigure,
-}
 
 // The bundled example, and the functions in it that suit Figures 2 and 4.
 const (
@@ -40,64 +22,6 @@ const (
 	sketchDoacross = "save"
 	sketchSegments = "area"
 )
-
-const defaultLanes, mostLanes = 16, 200
-
-// The zero figureFlags leave every choice to the figure.
-type figureFlags struct {
-	model          trace.Model
-	loop, function string
-	event          uint64
-	iteration      []int
-	rows           int
-}
-
-func setUpFigure(flags *pflag.FlagSet) Action {
-	var f figureFlags
-	own := pflag.NewFlagSet("", pflag.ContinueOnError)
-	own.SortFlags = false
-	own.StringVar(&f.loop, "loop", "", "draw this `LOOP`, or the nest that it is the outer loop of")
-	own.Uint64Var(&f.event, "event", 0, "stop at the run's `N`th access of memory (default one in the loop that has to wait)")
-	own.IntSliceVar(&f.iteration, "iteration", nil, "stop at iteration `I,J` of the nest, counting from 1")
-	own.StringVar(&f.function, "function", "", "draw this `FUNCTION`'s schedule, or the segments of its first call")
-	procs := own.Int("procs", 0, "schedule for `N` processors (default unlimited)")
-	own.IntVar(&f.rows, "rows", 0, fmt.Sprintf("draw `N` iterations or segments (default %d)", defaultLanes))
-	modelFlag(flags, &f.model)
-	flags.AddFlagSet(own)
-	return func(ctx context.Context, call *Call) (*Result, error) {
-		if len(call.Operands) == 0 {
-			return listExhibits("figure"), nil
-		}
-		b, err := newBench("figure", call)
-		if err != nil {
-			return nil, err
-		}
-		b.figureFlags, b.procs = f, *procs
-		if err := b.checkFlags(own); err != nil {
-			return nil, err
-		}
-		return b.result(ctx, "The paper's figures")
-	}
-}
-
-func (b *bench) checkFlags(own *pflag.FlagSet) (err error) {
-	own.VisitAll(func(flag *pflag.Flag) {
-		if flag.Changed && !slices.ContainsFunc(b.asked, func(e exhibit) bool { return slices.Contains(e.flags, flag.Name) }) {
-			err = fmt.Errorf("--%s means nothing to %s %s; leave it out", flag.Name, b.call.command.Name, b.call.Operands[0])
-		}
-	})
-	switch {
-	case err != nil:
-		return err
-	case own.Changed("event") && b.event == 0:
-		return errors.New("--event counts from 1")
-	case own.Changed("iteration") && (len(b.iteration) != 2 || slices.Min(b.iteration) < 1):
-		return errors.New("--iteration takes two numbers that count from 1, as in --iteration 3,4")
-	case own.Changed("rows") && (b.rows < 1 || b.rows > mostLanes):
-		return fmt.Errorf("--rows must be between 1 and %d", mostLanes)
-	}
-	return nil
-}
 
 // drawing makes a figure from the one run that all figures share.
 func drawing(draw func(context.Context, *bench) (*content, error), flags ...string) maker {
@@ -180,9 +104,9 @@ func drawSegments(ctx context.Context, b *bench) (*content, error) {
 	}
 	function := timeline.None
 	if name != "" {
-		names := functionNames(p)
-		if function = slices.Index(names, name); function < 0 {
-			return nil, fmt.Errorf("%s has no function %q%s", p.Name, name, spell.Hint(name, names))
+		var err error
+		if function, err = findFunction(p, name); err != nil {
+			return nil, err
 		}
 	}
 	return b.drawTimeline(ctx, sim.Calls, timeline.Segments(function, cmp.Or(b.rows, defaultLanes)), cmp.Or(name, p.Name))

@@ -10,6 +10,7 @@ import (
 	"github.com/headroom/headroom/core/snapshot"
 	"github.com/headroom/headroom/reports/chart"
 	"github.com/headroom/headroom/reports/doc"
+	"github.com/headroom/headroom/reports/doc/display"
 )
 
 // classNotes gives each class the letter on its tiles, and says what it means.
@@ -38,7 +39,7 @@ func IterationSpace(s *snapshot.Space) []doc.Block {
 	}
 	text := doc.Plainf("Iteration %d of ", s.Current.Outer).Code(s.Outer).Plainf(" and %d of ", s.Current.Inner).Code(s.Inner)
 	if reversed > 0 {
-		text = text.Plainf(" conflicts in memory with %s of the iterations that an interchange would move past it. ", integer(reversed))
+		text = text.Plainf(" conflicts in memory with %s of the iterations that an interchange would move past it. ", display.Integer(reversed))
 	} else {
 		text = text.Plain(" conflicts in memory with none of the iterations that an interchange would move past it. ")
 	}
@@ -66,8 +67,8 @@ func spaceDiagram(s *snapshot.Space) chart.Tiles {
 	var conflicts []snapshot.Cell
 	for _, c := range s.Cells {
 		tile := chart.Tile{
-			Place: place(c.Point), Kind: slices.Index(snapshot.Classes, c.Class), Label: classNotes[c.Class].letter + " " + integer(c.References),
-			Detail: fmt.Sprintf("iteration %d, %d\nreferences: %s", c.Outer, c.Inner, integer(c.References)),
+			Place: place(c.Point), Kind: slices.Index(snapshot.Classes, c.Class), Label: classNotes[c.Class].letter + " " + display.Integer(c.References),
+			Detail: fmt.Sprintf("iteration %d, %d\nreferences: %s", c.Outer, c.Inner, display.Integer(c.References)),
 		}
 		if c.Conflict != nil {
 			tile.Detail, conflicts = tile.Detail+"\nconflict: "+*c.Conflict, append(conflicts, c)

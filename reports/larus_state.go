@@ -74,15 +74,15 @@ func accessInHand(p *trace.Program, s *snapshot.State) doc.Text {
 	if s.Write {
 		verb = "writes"
 	}
-	text := doc.Plainf("Event %s of %s %s ", integer(s.Event), p.Name, verb).Code(locationName(&s.Table[0]))
+	text := doc.Plainf("Event %s of %s %s ", display.Integer(s.Event), p.Name, verb).Code(locationName(&s.Table[0]))
 	if !p.Handwritten {
 		text = text.Plain(" at ").Code(s.Access.String())
 	}
 	text = text.Plainf(", in %s. ", strings.Replace(iterationOf(&s.Access), "before the nest", "no loop", 1))
 	if s.Delay == nil {
-		return text.Plainf("It goes ahead at tick %s, with nothing to wait for.", integer(s.Access.Time))
+		return text.Plainf("It goes ahead at tick %s, with nothing to wait for.", display.Integer(s.Access.Time))
 	}
-	return text.Plainf("It is ready at tick %s, but its %s dependence holds it until tick %s.", integer(s.Delay.From), s.Delay.Kind, integer(s.Delay.Until))
+	return text.Plainf("It is ready at tick %s, but its %s dependence holds it until tick %s.", display.Integer(s.Delay.From), s.Delay.Kind, display.Integer(s.Delay.Until))
 }
 
 func locationName(c *snapshot.Conflict) string {
@@ -123,11 +123,11 @@ func stateDiagram(s *snapshot.State) chart.Tiles {
 		for i, iteration := range loop.Iterations {
 			tile := chart.Tile{
 				Place:  chart.Place{Row: row, Column: i * iterationWidth, Width: iterationWidth},
-				Label:  fmt.Sprintf("%d: end %s", iteration.Number, integer(iteration.Reached)),
+				Label:  fmt.Sprintf("%d: end %s", iteration.Number, display.Integer(iteration.Reached)),
 				Detail: fmt.Sprintf("iteration %d\nticks %s", iteration.Number, span(iteration.Start, iteration.Reached)),
 			}
 			if i == len(loop.Iterations)-1 {
-				tile.Kind, tile.Label = runningTile, fmt.Sprintf("%d: now %s", iteration.Number, integer(iteration.Reached))
+				tile.Kind, tile.Label = runningTile, fmt.Sprintf("%d: now %s", iteration.Number, display.Integer(iteration.Reached))
 			}
 			d.Tiles = append(d.Tiles, tile)
 		}
@@ -140,7 +140,7 @@ func stateDiagram(s *snapshot.State) chart.Tiles {
 			}
 			verb := []string{"written", "read"}[side]
 			tile := chart.Tile{Place: chart.Place{Row: len(d.Rows), Column: side * referenceWidth, Width: referenceWidth}, Kind: uncarriedTile}
-			if tile.Label = fmt.Sprintf("%s at %s, %s", verb, integer(r.Time), iterationOf(r)); r.Carried {
+			if tile.Label = fmt.Sprintf("%s at %s, %s", verb, display.Integer(r.Time), iterationOf(r)); r.Carried {
 				tile.Kind = carriedTile
 			}
 			tile.Detail = tile.Label + "\n" + r.String()

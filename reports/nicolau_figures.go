@@ -45,11 +45,7 @@ func Ambiguities(pairs []disambiguate.Pair) doc.Block {
 	}
 	table := doc.NewTable(doc.CodeColumn("first"), doc.CodeColumn("second"), doc.TextColumn("proof"))
 	for _, p := range pairs {
-		var why doc.Text
-		if p.Equation != "" {
-			why = doc.Code(p.Equation).Plain(": ")
-		}
-		table.Add(referenceCell(p.First, true), referenceCell(p.Second, true), proofCell(p)).Detail(why.Plain(p.Reason))
+		table.Add(referenceCell(p.First, true), referenceCell(p.Second, true), proofCell(p)).Detail(pairReason(p))
 	}
 	return table.Top(ambiguousPairs)
 }
@@ -73,11 +69,11 @@ func Contrast(results []*schedule.Result) (blocks, extra []doc.Block) {
 
 // CountedGraph is a graph that ran, under a sentence on what it cost.
 func CountedGraph(r *schedule.Result) []doc.Block {
-	text := doc.Code(r.Name).Plainf(" took %s in %s", display.Count(int(r.Cycles), "cycle"), display.Count(int(r.Calls), "call"))
+	text := doc.Code(r.Name).Plainf(" took %s in %s", display.Count(r.Cycles, "cycle"), display.Count(r.Calls, "call"))
 	if r.Options.Disambiguation == schedule.Runtime {
-		text = text.Plainf(", with %s that met %s", display.Count(r.Tests, "run-time test"), display.Count(int(r.Conflicts), "conflict"))
+		text = text.Plainf(", with %s that met %s", display.Count(r.Tests, "run-time test"), display.Count(r.Conflicts, "conflict"))
 	}
-	return append([]doc.Block{text.Plain(".")}, Graph(r, true)...)
+	return append([]doc.Block{text.Plain(".")}, graphBlocks(r, true)...)
 }
 
 var transformationRules = map[string]string{
@@ -104,7 +100,7 @@ func CoreTransformations(t *nicolau.Tour) (blocks []doc.Block) {
 		blocks = append(blocks, doc.Note(doc.Plain("No place was found in ").Code(t.Name).Plainf(" for %s.", strings.Join(t.Missing, " or "))))
 	}
 	return append(blocks, doc.Plainf("After %s the function ran, and was verified: %s, against %s in sequence. ",
-		display.Count(len(t.Stops), "step"), display.Count(int(t.Cycles), "cycle"), integer(t.SequentialCycles)).
+		display.Count(len(t.Stops), "step"), display.Count(t.Cycles, "cycle"), display.Integer(t.SequentialCycles)).
 		Code("schedule").Plain(" repeats them with these flags:"), doc.Code(line))
 }
 
