@@ -54,8 +54,12 @@ type program struct {
 
 func build(t *testing.T) program {
 	t.Parallel()
-	recipe := tracer.Recipe{Name: tracertest.File, Texts: map[string]string{tracertest.File: kernels}}
-	return program{t, tracertest.Run(t, kernels), must(tracer.Compile(t.Context(), tracertest.Tools(t), recipe))}
+	return buildFrom(t, kernels)
+}
+
+func buildFrom(t *testing.T, source string) program {
+	recipe := tracer.Recipe{Name: tracertest.File, Texts: map[string]string{tracertest.File: source}}
+	return program{t, tracertest.Run(t, source), must(tracer.Compile(t.Context(), tracertest.Tools(t), recipe))}
 }
 
 // simulate runs one function, or with no name the whole program.
@@ -150,6 +154,21 @@ func TestBanksSeeAddressesAndSchedules(t *testing.T) {
 	}
 	if f := costOf(clean, "roots"); f.Cycles < f.Sequential/2 {
 		t.Errorf("exp lost its cost: %+v", f)
+	}
+}
+
+// A large block is mapped just below the stack, and must not seem to move when a longer environment moves that.
+func TestBanksDoNotDependOnTheEnvironment(t *testing.T) {
+	p := buildFrom(t, `#include <stdlib.h>
+_Alignas(32) double near[400];
+int main(void) { double *far = calloc(1 << 20, 8), s = 0; for (int i = 0; i < 400; i += 4) s += near[i] * far[i]; return s; }`)
+	m := described("like = 'unit'\n[cluster]\nprocessors = 8\nmemory_banks = 4\nbank_busy = 4")
+	t.Setenv("PADDING", "")
+	short := p.simulate("", m, doacross, opt).Frozen
+	t.Setenv("PADDING", "sixteen bytes ..")
+	long := p.simulate("", m, doacross, opt).Frozen
+	if short != long {
+		t.Errorf("the banks froze for %d cycles, and then for %d", short, long)
 	}
 }
 

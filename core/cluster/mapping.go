@@ -25,10 +25,10 @@ type surveyed struct {
 	futures []call
 	// chained says, by loop, that it is an innermost one whose iterations wait for each other.
 	innermost, chained []bool
-	// inMemory says, by site, that it is no register's.
-	inMemory []bool
-	pieces   int
-	trips    map[string]sim.TripLog
+	// By site, inMemory says that it is no register's, and settledReads that no loop carries a dependence to or from its reads.
+	inMemory, settledReads []bool
+	pieces                 int
+	trips                  map[string]sim.TripLog
 }
 
 // A mapping is one way to use one shape: with scheduled code, or without.
@@ -103,7 +103,7 @@ func survey(ctx context.Context, subject *analysis.Subject, q analysis.Question,
 		}
 	}
 	for _, site := range p.Sites {
-		s.inMemory = append(s.inMemory, !site.Register)
+		s.inMemory, s.settledReads = append(s.inMemory, !site.Register), append(s.settledReads, site.Settled && q.Model == trace.Exact)
 	}
 	plain, err := s.newRun(ctx, &plan{mapping: &mapping{}})
 	if err != nil {

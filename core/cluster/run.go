@@ -131,7 +131,7 @@ func (r *run) Wait(sim.Wait) sim.Mark { return sim.Mark(r.cluster) }
 func (r *run) Jump(sim.Jump) {}
 
 func (r *run) adapt(step trace.Step, in *trace.Instruction) bool {
-	if r.clock != nil {
+	if r.clock != nil && r.concernsClock(in) {
 		return r.clock.Adapt(step, in)
 	}
 	switch in.Kind {
@@ -170,7 +170,7 @@ func (r *run) step(in *trace.Instruction, payload uint64) error {
 	case trace.Loop, trace.Iter, trace.End, trace.Call, trace.Return, trace.Unwind, trace.Size, trace.Static:
 		return r.follow(in, payload)
 	}
-	if r.canWait() {
+	if r.canWait() && r.concernsClock(in) {
 		if (in.Kind == trace.Read || in.Kind == trace.Use) && r.network.slowest > 0 {
 			r.receive(in, payload)
 		}
@@ -189,7 +189,14 @@ func (r *run) step(in *trace.Instruction, payload uint64) error {
 // canWait is false where the clock need not see accesses. Between spread loops all
 // values have arrived, unless they must be fetched or futures are under way.
 func (r *run) canWait() bool {
-	return r.spread.depth > 0 || r.threads != nil || r.network.copies != nil
+	return r.spread.depth > 0 || r.waitsAnywhere()
+}
+
+func (r *run) waitsAnywhere() bool { return r.threads != nil || r.network.copies != nil }
+
+// concernsClock is false for a read of what was written before any spread loop around it began.
+func (r *run) concernsClock(in *trace.Instruction) bool {
+	return in.Kind != trace.Read || !r.settledReads[in.A] || r.waitsAnywhere()
 }
 
 // drive starts the clock early by the instruction's ticks, which it adds, and which the run has priced already.

@@ -24,8 +24,8 @@ const (
 // It is not safe for concurrent use.
 type Analysis struct {
 	algebra
-	// Effort is the work that the solver may still do. When it is spent, only the quick tests answer.
-	Effort int
+	// effort is the work that the solver may still do. When it is spent, only the quick tests answer.
+	effort int
 
 	program  *Program
 	function *ir.Function
@@ -51,14 +51,10 @@ type Analysis struct {
 // The effort for a function grows with its size, and no faster.
 const baseEffort, effortPerInstruction = 600_000, 200
 
-// Analyze prepares the questions, with only the function's own module in view.
-// The work is done as they come, and kept.
-func Analyze(f *ir.Function) *Analysis { return newProgram([]*ir.Module{f.Module}).Analyze(f) }
-
-// Analyze prepares the questions about one of the program's functions.
+// Analyze prepares the questions about one of the program's functions. The work is done as they come, and kept.
 func (p *Program) Analyze(f *ir.Function) *Analysis {
 	an := &Analysis{
-		algebra: algebra{interned: map[string]*symbol{}}, Effort: baseEffort, program: p, function: f, fortran: f.IsFortran(),
+		algebra: algebra{interned: map[string]*symbol{}}, effort: baseEffort, program: p, function: f, fortran: f.IsFortran(),
 		numbers: map[*ir.Value]number{}, guards: map[*ir.Block]*guard{}, counters: make([]*symbol, len(f.Loops)), distances: make([]*symbol, len(f.Loops)),
 		restless: make([]bool, len(f.Reachable)), writes: make([][]*ir.Value, len(f.Reachable)), versions: map[*ir.Value]version{}, searches: map[searchKey]version{},
 		roots: map[*ir.Value][]*object{}, objects: map[*ir.Value]*object{}, places: map[*ir.Value]*place{}, references: map[*ir.Value]*reference{},
@@ -72,7 +68,7 @@ func (p *Program) Analyze(f *ir.Function) *Analysis {
 				farthest = max(farthest, pred.Order)
 			}
 		}
-		an.restless[b.Order], an.Effort = farthest >= b.Order, an.Effort+effortPerInstruction*len(b.Instrs)
+		an.restless[b.Order], an.effort = farthest >= b.Order, an.effort+effortPerInstruction*len(b.Instrs)
 	}
 	return an
 }

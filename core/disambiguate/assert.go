@@ -4,6 +4,7 @@ package disambiguate
 // are independent. Nothing trusts one. It only asks for a test at run time.
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -27,7 +28,7 @@ type Assertions struct {
 
 // Covers reports whether a marker on a loop around both references says that they do not meet.
 func (as *Assertions) Covers(a, b *ir.Value) bool {
-	if as == nil || len(as.names) == 0 {
+	if as.IsEmpty() {
 		return false
 	}
 	for loop := commonLoop(a.Block.Loop, b.Block.Loop); loop != nil; loop = loop.Parent {
@@ -122,7 +123,7 @@ func (as *Assertions) add(p *Program, m marker, loops []placed) error {
 	}
 	// A loop that was not compiled, as in an unused inline function, has nothing to cover.
 	if len(marked) == 0 && !m.atLoop {
-		return fmt.Errorf("the marker is not at a loop; put it on the loop's first line, or just above")
+		return errors.New("the marker is not at a loop; put it on the loop's first line, or just above")
 	}
 	slices.Sort(known)
 	for _, name := range m.names {

@@ -63,9 +63,10 @@ func function(c *tracer.Compiled, symbol string) *ir.Function {
 }
 
 func TestDistanceVectors(t *testing.T) {
-	f := function(compile(t, "a.c", `void f(int n, double a[n][n]) {
-		for (int i = 0; i < n - 2; i++) for (int j = 1; j < n; j++) a[i][j] = a[i+2][j-1] + a[i][j-1]; }`), "f")
-	an := Analyze(f)
+	c := compile(t, "a.c", `void f(int n, double a[n][n]) {
+		for (int i = 0; i < n - 2; i++) for (int j = 1; j < n; j++) a[i][j] = a[i+2][j-1] + a[i][j-1]; }`)
+	f := function(c, "f")
+	an := NewProgram(c).Analyze(f)
 	var got []string
 	for _, d := range an.Dependences(f.Loops[0]) {
 		vector, _ := d.Constant()
@@ -112,11 +113,13 @@ func TestMarkers(t *testing.T) {
 		{"a.f90", "! HEADROOM: independent A\nouter: DO i = 1, n", "[a] 2 true"},
 		{"a.f", "C headroom: independent\n      DO 10 I = 1, N", "[] 2 true"},
 	} {
-		if got := fmt.Sprintln(markersIn(test.file, test.text)); !strings.Contains(got, test.want) {
-			markers, _ := markersIn(test.file, test.text)
-			if len(markers) != 1 || fmt.Sprint(markers[0].names, markers[0].statement, markers[0].atLoop) != test.want {
-				t.Errorf("%q: got %s, want %s", test.text, got, test.want)
-			}
+		markers, err := markersIn(test.file, test.text)
+		got := fmt.Sprint(markers, err)
+		if len(markers) == 1 {
+			got = fmt.Sprint(markers[0].names, markers[0].statement, markers[0].atLoop)
+		}
+		if !strings.Contains(got, test.want) {
+			t.Errorf("%q: got %s, want %s", test.text, got, test.want)
 		}
 	}
 }
@@ -157,11 +160,12 @@ func BenchmarkEveryPair(b *testing.B) {
 		for k := range statements {
 			fmt.Fprintf(&source, []string{"a[i+%d] = b[i] + a[2*i];\n", "a[x[i+%d]] += 1;\n", "if (i > %d) b[(i*n+%[1]d) & 255] = a[i*n];\n"}[k%3], k)
 		}
-		f := function(compile(b, "a.c", source.String()+"} }"), "f")
+		c := compile(b, "a.c", source.String()+"} }")
+		f := function(c, "f")
 		accesses := accessesIn(f.Loops[0])
 		b.Run(fmt.Sprint(len(accesses), "-accesses"), func(b *testing.B) {
 			for b.Loop() {
-				an := Analyze(f)
+				an := NewProgram(c).Analyze(f)
 				for i, x := range accesses {
 					for _, y := range accesses[i:min(i+300, len(accesses))] {
 						an.Within(x, y)

@@ -19,7 +19,7 @@ func (an *Analysis) inVariables(r *reference) form {
 		k := an.counterOf(loop)
 		times, rest := an.factor(f, k)
 		for _, phi := range loop.Header.Phis() {
-			if widthOf(phi.Type) == 0 || ir.IsPointer(phi.Type) || variableOf(phi) == nil {
+			if ir.Bits(phi.Type) == 0 || ir.IsPointer(phi.Type) || variableOf(phi) == nil {
 				continue
 			}
 			step, start := an.factor(an.number(phi, phi.Type).form, k)

@@ -107,16 +107,11 @@ func (an *Analysis) between(from, to *ir.Block) []fact {
 	return facts
 }
 
-var (
-	negated = map[string]string{"eq": "ne", "ne": "eq", "lt": "ge", "ge": "lt", "gt": "le", "le": "gt"}
-	swapped = map[string]string{"eq": "eq", "ne": "ne", "lt": "gt", "gt": "lt", "le": "ge", "ge": "le"}
-)
-
-// orderOf gives a comparison's predicate without its sign.
-func orderOf(comparison *ir.Value, truth bool) string {
-	order := comparison.Detail[len(comparison.Detail)-2:]
+// orderOf gives what holds of a comparison's operands if it has this result.
+func orderOf(comparison *ir.Value, truth bool) ir.Relation {
+	order := ir.RelationOf(comparison.Detail)
 	if !truth {
-		return negated[order]
+		return order.Negated()
 	}
 	return order
 }
@@ -128,7 +123,7 @@ func (an *Analysis) compared(comparison *ir.Value, truth bool) []fact {
 	switch as := signed; {
 	case ir.IsPointer(typ) && x.exact&y.exact != 0 && comparison.Detail[0] != 's':
 		difference = x.minus(y.form)
-	case widthOf(typ) == 0 || ir.IsPointer(typ):
+	case ir.Bits(typ) == 0 || ir.IsPointer(typ):
 		return nil
 	default:
 		if comparison.Detail[0] == 'u' || comparison.Detail[0] != 's' && x.exact&y.exact == unsigned {

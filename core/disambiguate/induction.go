@@ -120,7 +120,7 @@ func (w *walk) distance(v *ir.Value) number {
 func (w *walk) derive(v *ir.Value) number {
 	switch v.Op {
 	case "sext", "zext", "trunc": // C widens a char or short counter, adds, and narrows it again
-		if widthOf(v.Type) >= widthOf(w.phi.Type) {
+		if ir.Bits(v.Type) >= ir.Bits(w.phi.Type) {
 			return number{form: w.distance(v.Operands[0]).form}
 		}
 	case "load": // flang reads a DO variable back from memory to step it
@@ -186,7 +186,7 @@ func (w *walk) stopsInTime(step int64) reading {
 		}
 		if test := branch.Operands[0].Original(); test.Op == "icmp" && test.Block != nil {
 			order := orderOf(test, w.loop.Contains(branch.Targets[0]))
-			if as := max(w.stoppedBy(test, 0, order, step), w.stoppedBy(test, 1, swapped[order], step)); as != 0 {
+			if as := max(w.stoppedBy(test, 0, order, step), w.stoppedBy(test, 1, order.Swapped(), step)); as != 0 {
 				return as
 			}
 		}
@@ -194,7 +194,7 @@ func (w *walk) stopsInTime(step int64) reading {
 	return 0
 }
 
-func (w *walk) stoppedBy(test *ir.Value, side int, order string, step int64) reading {
+func (w *walk) stoppedBy(test *ir.Value, side int, order ir.Relation, step int64) reading {
 	tested, limit, compares := test.Operands[side].Original(), test.Operands[1-side], unsigned
 	if test.Detail[0] == 's' {
 		compares = signed
@@ -214,7 +214,7 @@ func (w *walk) stoppedBy(test *ir.Value, side int, order string, step int64) rea
 	if w.mayVary(limit) {
 		return 0
 	}
-	limits, room := w.read(limit, test.OperandTypes[0], compares, nil).span(), safeRange(widthOf(w.phi.Type), as)
+	limits, room := w.read(limit, test.OperandTypes[0], compares, nil).span(), safeRange(ir.Bits(w.phi.Type), as)
 	switch {
 	case abs(step) > ordinary:
 	case step > 0 && (order == "lt" && limits.high <= room.high-step+1 || order == "le" && limits.high <= room.high-step),

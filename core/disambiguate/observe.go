@@ -5,6 +5,8 @@ package disambiguate
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/headroom/headroom/core/instrument"
 	"github.com/headroom/headroom/core/ir"
@@ -20,7 +22,8 @@ type Observation struct {
 	Partial bool
 
 	watched map[*ir.Value]*watched
-	sites   map[*ir.Value]uint32
+	// bySite has the same, by the trace's sites.
+	bySite []*watched
 }
 
 // Observe builds a program for tracing, runs it once with the run's input, and watches these functions, or all if none is given.
@@ -89,7 +92,7 @@ func (o *Observation) Met(a, b *ir.Value) *Meetings {
 	if o.watched[a] == nil || o.watched[b] == nil {
 		return nil
 	}
-	return o.watched[b].after[int32(o.sites[a])]
+	return o.watched[b].after[o.watched[a].site]
 }
 
 // Rate is the share of b's runs that met an a at most so many iterations earlier, in the innermost
@@ -104,12 +107,12 @@ func (o *Observation) Rate(a, b *ir.Value, within int) float64 {
 
 // Refutation describes a pair that met in a run though the rules of the language keep its objects apart, or gives "".
 func (an *Analysis) Refutation(o *Observation) string {
-	accesses := accessesOf(an.function.Reachable)
-	for _, b := range accesses {
-		for _, a := range accesses {
-			if o.Met(a, b) == nil {
-				continue
-			}
+	for _, b := range accessesOf(an.function.Reachable) {
+		if o.watched[b] == nil {
+			continue
+		}
+		for _, site := range slices.Sorted(maps.Keys(o.watched[b].after)) {
+			a := o.bySite[site].access
 			x, y := an.placeOf(a), an.placeOf(b)
 			if why := an.apart(x, y); why != unproved {
 				return fmt.Sprintf("%s on line %d and %s on line %d met in the run, though %s", an.Text(a), a.Location().Line, an.Text(b), b.Location().Line, an.whyApart(x, y, why))

@@ -33,21 +33,19 @@ type Program struct {
 	targets map[string]map[string]bool
 }
 
-// NewProgram lets analyses see all of a program, which proves more of its globals than Analyze can.
+// NewProgram prepares for the analysis of any of a program's functions.
 func NewProgram(c *tracer.Compiled) *Program {
-	p := newProgram(c.Modules)
-	p.closed, p.texts = c.HasMain() && !slices.ContainsFunc(c.Recipe.LinkFlags, func(flag string) bool { return flag != "-l" && flag != "m" && flag != "-lm" }), c.Recipe.Texts
-	return p
-}
-
-func newProgram(modules []*ir.Module) *Program {
 	defined := map[string]bool{}
-	for _, m := range modules {
+	for _, m := range c.Modules {
 		for _, f := range m.Functions {
 			defined[f.Symbol] = defined[f.Symbol] || !f.IsLocal()
 		}
 	}
-	return &Program{modules: modules, defined: defined, arguments: map[*ir.Value]*interval{}, leaks: map[leakKey]bool{}, effects: map[*ir.Function]effect{}, targets: map[string]map[string]bool{}}
+	linksMore := slices.ContainsFunc(c.Recipe.LinkFlags, func(flag string) bool { return flag != "-l" && flag != "m" && flag != "-lm" })
+	return &Program{
+		modules: c.Modules, closed: c.HasMain() && !linksMore, texts: c.Recipe.Texts, defined: defined,
+		arguments: map[*ir.Value]*interval{}, leaks: map[leakKey]bool{}, effects: map[*ir.Function]effect{}, targets: map[string]map[string]bool{},
+	}
 }
 
 // source gives a file's text, or "".
@@ -268,9 +266,6 @@ const (
 	writesNothing
 )
 
-var mathematics = strings.Fields("abs labs llabs fabs sqrt cbrt exp exp2 expm1 log log2 log10 log1p pow sin cos tan asin acos atan atan2 sinh cosh tanh " +
-	"floor ceil round lround trunc rint fmod fmin fmax hypot erf erfc ldexp copysign")
-
 func (p *Program) effectOf(v *ir.Value) effect {
 	if !v.IsCall() {
 		return writesAnything
@@ -280,7 +275,7 @@ func (p *Program) effectOf(v *ir.Value) effect {
 	case f != nil:
 	case strings.HasPrefix(name, "llvm.") && !slices.ContainsFunc(v.OperandTypes, ir.IsPointer), isThreadLocal(v):
 		return writesNothing
-	case slices.Contains(mathematics, name) || slices.Contains(mathematics, strings.TrimSuffix(name, "f")):
+	case name != "" && v.CallsMath():
 		return writesErrno
 	default:
 		return writesAnything

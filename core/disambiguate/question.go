@@ -225,15 +225,15 @@ func (q *question) known() []fact {
 
 // possible reports whether the two can meet with these facts holding too.
 func (q *question) possible(more ...fact) bool {
-	if q.Effort <= 0 || q.spent > mostSearches*questionWork {
+	if q.effort <= 0 || q.spent > mostSearches*questionWork {
 		return true
 	}
 	if q.sys == nil {
 		q.sys = q.gather(slices.Concat(q.goals, more), q.known(), q.factsOf)
-		q.Effort -= problemWork
+		q.effort -= problemWork
 	}
 	found := q.sys.possible(slices.Concat(q.goals, more)...)
-	q.Effort, q.spent = q.Effort-(questionWork-q.sys.work), q.spent+questionWork-q.sys.work
+	q.effort, q.spent = q.effort-(questionWork-q.sys.work), q.spent+questionWork-q.sys.work
 	return found
 }
 
@@ -255,8 +255,8 @@ func (q *question) mayWrap() bool {
 	if q.a.address.exact&q.b.address.exact != 0 || room.holds(q.difference.span()) {
 		return false
 	}
-	q.Effort -= 4 * problemWork
-	return q.Effort <= 0 || !q.confines(q.difference, room, q.known(), q.factsOf)
+	q.effort -= 4 * problemWork
+	return q.effort <= 0 || !q.confines(q.difference, room, q.known(), q.factsOf)
 }
 
 func (q *question) answer() answer {
@@ -295,7 +295,7 @@ func (q *question) answer() answer {
 }
 
 func (q *question) stillOpen(open answer) answer {
-	if q.Effort <= 0 || q.spent >= questionWork {
+	if q.effort <= 0 || q.spent >= questionWork {
 		open.why = outOfEffort
 	}
 	return open

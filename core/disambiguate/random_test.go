@@ -200,7 +200,7 @@ func (e *examiner) pair(an *Analysis, a, b instance) {
 			fail(question)
 		}
 	}
-	an.Effort = baseEffort
+	an.effort = baseEffort
 	hold("Anywhere", an.Anywhere(a.access, b.access))
 	depth, distance := parting(a, b)
 	if depth == 0 {
@@ -221,7 +221,7 @@ func (e *examiner) pair(an *Analysis, a, b instance) {
 	}
 	if nest := loopAt(a.access, 1); a.meets(b) && (a.access.Op == "store" || b.access.Op == "store") {
 		if e.vectors[nest] == nil {
-			an.Effort = baseEffort / 4
+			an.effort = baseEffort / 4
 			e.vectors[nest] = an.Dependences(nest)
 		}
 		if !slices.ContainsFunc(e.vectors[nest], func(d Dependence) bool {

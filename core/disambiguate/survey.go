@@ -126,7 +126,7 @@ func (s Surveyor) Survey(ctx context.Context, loops []*ir.Loop) ([]LoopSurvey, e
 	for _, loop := range loops {
 		if f := loop.Header.Function; an == nil || an.function != f {
 			an = s.Program.Analyze(f)
-			an.Effort *= surveyEffort
+			an.effort *= surveyEffort
 		}
 		survey := s.survey(ctx, an, loop)
 		if err := ctx.Err(); err != nil {

@@ -34,19 +34,6 @@ const (
 	hashMultiplier = 1 << 20
 )
 
-// widthOf is 0 for a type that the analysis does not compute with.
-func widthOf(typ string) int {
-	if ir.IsPointer(typ) {
-		return wordBits
-	}
-	if digits, ok := strings.CutPrefix(typ, "i"); ok {
-		if width, _ := strconv.Atoi(digits); width <= wordBits {
-			return width
-		}
-	}
-	return 0
-}
-
 func rangeOf(width int, as reading) interval {
 	switch {
 	case width == 0 || width >= wordBits-1 && as == signed:
@@ -72,7 +59,7 @@ func (an *Analysis) number(v *ir.Value, typ string) number {
 	if n, found := an.numbers[v]; found {
 		return n
 	}
-	n, width := an.compute(v, typ), widthOf(typ)
+	n, width := an.compute(v, typ), ir.Bits(typ)
 	if n.lost || len(n.terms) > maxTerms {
 		n = an.unknown(v, typ)
 	}
@@ -93,7 +80,7 @@ func (an *Analysis) number(v *ir.Value, typ string) number {
 
 // read gives a value outright, by what is known in a block.
 func (an *Analysis) read(v *ir.Value, typ string, as reading, at *ir.Block) form {
-	n, width := an.number(v, typ), widthOf(typ)
+	n, width := an.number(v, typ), ir.Bits(typ)
 	want := safeRange(width, as)
 	if n.exact == signed && as == unsigned {
 		want.high = infinity
@@ -154,7 +141,7 @@ func named(s *symbol, v *ir.Value, typ string) number {
 		if s.value, s.as = v, naturalReading(v); ir.IsPointer(typ) {
 			s.kind, s.as = pointer, unsigned
 		}
-		s.span = rangeOf(widthOf(typ), s.as)
+		s.span = rangeOf(ir.Bits(typ), s.as)
 	}
 	return number{s.form(), s.as}
 }
@@ -166,7 +153,7 @@ func (an *Analysis) unknown(v *ir.Value, typ string) number {
 }
 
 func (an *Analysis) compute(v *ir.Value, typ string) number {
-	if n, isInteger := v.Int(); isInteger && widthOf(typ) > 0 {
+	if n, isInteger := v.Int(); isInteger && ir.Bits(typ) > 0 {
 		return number{constant(n), signed}
 	}
 	switch {
@@ -187,11 +174,11 @@ func (an *Analysis) compute(v *ir.Value, typ string) number {
 		return an.number(v.Operands[0], typ)
 	case v.Op == "load":
 		return an.loaded(v)
-	case v.Op == "phi" && widthOf(typ) > 0:
+	case v.Op == "phi" && ir.Bits(typ) > 0:
 		return an.merged(v)
 	case v.Op == "freeze":
 	case v.IsArithmetic() || v.Op == "extractvalue" || isExtreme(v):
-		if widthOf(typ) > 0 && widthOf(v.OperandTypes[0]) > 0 {
+		if ir.Bits(typ) > 0 && ir.Bits(v.OperandTypes[0]) > 0 {
 			if n, done := an.arithmetic(v); done {
 				return n
 			}
@@ -215,9 +202,9 @@ func (an *Analysis) offset(gep *ir.Value) number {
 	sum := number{constant(fixed), unsigned}
 	for _, t := range terms {
 		index := an.number(t.Index, t.Type)
-		if widthOf(t.Type) == 0 {
+		if ir.Bits(t.Type) == 0 {
 			return number{form: form{lost: true}}
-		} else if widthOf(t.Type) < wordBits {
+		} else if ir.Bits(t.Type) < wordBits {
 			index = number{an.read(t.Index, t.Type, signed, gep.Block), signed}
 		}
 		inBounds := an.fortran || strings.Contains(gep.Text, " inbounds ")
@@ -230,7 +217,7 @@ func (an *Analysis) offset(gep *ir.Value) number {
 
 // cannotOverflow holds where the language forbids it. Flang marks little of that.
 func (an *Analysis) cannotOverflow(v *ir.Value) bool {
-	if v.Op == "mul" && widthOf(v.Type) <= narrowBits && slices.ContainsFunc(v.Operands, func(operand *ir.Value) bool {
+	if v.Op == "mul" && ir.Bits(v.Type) <= narrowBits && slices.ContainsFunc(v.Operands, func(operand *ir.Value) bool {
 		n, _ := operand.Original().Int()
 		return abs(n) > hashMultiplier
 	}) {
@@ -286,7 +273,7 @@ func isPowerOfTwo(n int64) bool { return n > 0 && n&(n-1) == 0 }
 // withConstant follows the shifts, masks and divisions whose second operand is c.
 func (an *Analysis) withConstant(v *ir.Value, c int64, operand func(int, reading) form) (number, bool) {
 	low := func(bits int64) form { return an.remainder(operand(0, 0), interval{0, bits}, v, opaque) }
-	isShift := 0 <= c && c < int64(min(widthOf(v.Type), narrowBits+1))
+	isShift := 0 <= c && c < int64(min(ir.Bits(v.Type), narrowBits+1))
 	switch op := v.Op; {
 	case op == "shl" && isShift:
 		return number{form: operand(0, 0).scaled(1 << c)}, true
@@ -375,25 +362,25 @@ func (an *Analysis) pure(v *ir.Value, typ string) number {
 	if isNew && an.isExtent(v) {
 		s.kind = extent
 	}
-	if !isNew || widthOf(typ) == 0 || ir.IsPointer(typ) {
+	if !isNew || ir.Bits(typ) == 0 || ir.IsPointer(typ) {
 		return n
 	}
 	// These facts go wherever the symbol does, so they must not rest on this block's guards.
 	read := func(i int, as reading) form { return an.read(v.Operands[i], typ, as, nil) }
 	switch {
 	case v.Op == "urem":
-		s.as, s.span, s.facts = unsigned, rangeOf(widthOf(typ), unsigned), stated(atLeast(read(1, unsigned).minus(n.form), 1))
+		s.as, s.span, s.facts = unsigned, rangeOf(ir.Bits(typ), unsigned), stated(atLeast(read(1, unsigned).minus(n.form), 1))
 	case v.Op == "srem":
-		s.as, s.span = signed, rangeOf(widthOf(typ), signed)
+		s.as, s.span = signed, rangeOf(ir.Bits(typ), signed)
 		s.facts = stated(atMost(read(1, signed), -1).orAtLeast(read(1, signed).minus(n.form), 1), atMost(read(0, signed), -1).orAtLeast(n.form, 0))
 	case v.Op == "and" && operands[1].isConstant() && operands[1].constant >= 0 && an.number(v.Operands[1], typ).exact&signed != 0:
 		s.span = interval{0, operands[1].constant}
 	case v.Op == "select":
 		const depth = 2
-		s.as, s.span = signed, rangeOf(widthOf(typ), signed)
+		s.as, s.span = signed, rangeOf(ir.Bits(typ), signed)
 		s.choose(read(1, signed), read(2, signed), an.implied(v.Operands[0], true, depth), an.implied(v.Operands[0], false, depth))
 	case isExtreme(v):
-		s.as, s.span = signed, rangeOf(widthOf(typ), signed)
+		s.as, s.span = signed, rangeOf(ir.Bits(typ), signed)
 		larger := read(0, signed).minus(read(1, signed))
 		if strings.Contains(v.Callee.Name, "smin") {
 			larger = larger.scaled(-1)

@@ -47,9 +47,8 @@ type page [pageBytes / wordBytes]lists
 
 type watcher struct {
 	*Observation
-	code  trace.Code
-	nest  trace.Nest
-	sites []*watched // by the trace's site
+	code trace.Code
+	nest trace.Nest
 
 	time  uint64
 	loops []openLoop
@@ -73,6 +72,7 @@ type watcher struct {
 // A watched is one load or store.
 type watched struct {
 	access *ir.Value
+	site   int32
 	writes bool
 	depth  int
 	runs   uint64
@@ -87,23 +87,23 @@ type watched struct {
 
 func newWatcher(p *trace.Program, links *instrument.Links, wanted func(*ir.Function) bool) *watcher {
 	w := &watcher{
-		Observation: &Observation{watched: map[*ir.Value]*watched{}, sites: links.Sites}, sites: make([]*watched, len(p.Sites)),
-		calls: []activation{{marks: 1}}, marks: make([]mark, 1), heads: make([]*int32, 1), pages: map[uint64]*page{}, limit: memoryLimit,
+		Observation: &Observation{watched: map[*ir.Value]*watched{}, bySite: make([]*watched, len(p.Sites))},
+		calls:       []activation{{marks: 1}}, marks: make([]mark, 1), heads: make([]*int32, 1), pages: map[uint64]*page{}, limit: memoryLimit,
 	}
 	for access, site := range links.Sites {
 		if wanted(access.Block.Function) {
-			s := &watched{access: access, writes: access.Op == "store", after: map[int32]*Meetings{}}
+			s := &watched{access: access, site: int32(site), writes: access.Op == "store", after: map[int32]*Meetings{}}
 			if loop := access.Block.Loop; loop != nil {
 				s.depth = loop.Depth
 			}
-			w.sites[site], w.watched[access] = s, s
+			w.bySite[site], w.watched[access] = s, s
 		}
 	}
 	w.nest = trace.NewNest(p, w)
 	w.code = trace.NewCode(p, nil, func(step trace.Step, _ *trace.Instruction) bool {
 		switch step.Kind {
 		case trace.Read, trace.Write:
-			return w.sites[step.A] != nil
+			return w.bySite[step.A] != nil
 		case trace.Loop, trace.Iter, trace.End, trace.Call, trace.Return, trace.Unwind, trace.Size, trace.Free, trace.Release:
 			return true
 		}
@@ -193,7 +193,7 @@ func (w *watcher) forget() {
 }
 
 func (w *watcher) access(site int32, address, size uint64) error {
-	s := w.sites[site]
+	s := w.bySite[site]
 	if s.depth > len(w.loops) {
 		return trace.ErrCorrupt
 	} else if w.full {
@@ -239,7 +239,7 @@ func (w *watcher) markOf(first, own, site int32, bytes uint8) (spare *mark) {
 func (w *watcher) newMark(head *int32, site int32) *mark {
 	const markBytes, levelBytes = 32, 16
 	w.marks, w.heads = append(w.marks, mark{next: *head, site: site, levels: int32(len(w.levels))}), append(w.heads, head)
-	*head, w.levels = int32(len(w.marks)-1), append(w.levels, make([]level, w.sites[site].depth)...)
+	*head, w.levels = int32(len(w.marks)-1), append(w.levels, make([]level, w.bySite[site].depth)...)
 	w.full = len(w.marks)*markBytes+len(w.levels)*levelBytes+len(w.pages)*pageBytes > w.limit
 	return &w.marks[*head]
 }
@@ -279,7 +279,7 @@ func (w *watcher) meetAll(first, own int32, s *watched, bytes uint8, loops []ope
 func (w *watcher) pairOf(earlier int32, s *watched) *Meetings {
 	if s.after[earlier] == nil {
 		s.after[earlier] = &Meetings{}
-		if loop := commonLoop(s.access.Block.Loop, w.sites[earlier].access.Block.Loop); loop != nil {
+		if loop := commonLoop(s.access.Block.Loop, w.bySite[earlier].access.Block.Loop); loop != nil {
 			s.after[earlier].loops = make([]carrier, loop.Depth)
 		}
 	}

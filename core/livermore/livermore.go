@@ -53,7 +53,7 @@ type Mapping struct {
 
 // Measure schedules and runs the functions. It leaves out those with no floating-point work in a pipelined loop.
 func Measure(ctx context.Context, subject *schedule.Subject, functions []*ir.Function, m *machine.Machine) (*Table, error) {
-	options := []schedule.Options{{Target: vliw.Target{Machine: m, Procs: 1}, Method: "list"}}
+	options := []schedule.Options{{Target: vliw.Target{Machine: m, Procs: 1}, Method: schedule.List}}
 	for _, procs := range Widths {
 		options = append(options, schedule.Options{Target: vliw.Target{Machine: m, Procs: procs}, Method: schedule.Opt})
 	}

@@ -1,5 +1,7 @@
 package machine
 
+// This file sorts operations into the classes that have a latency.
+
 // A Class is a kind of operation with one latency. Saved traces hold these
 // numbers, so new classes go at the end.
 type Class uint8

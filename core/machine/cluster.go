@@ -83,13 +83,6 @@ var clusterKeys = []string{
 	"cluster.conflicts", "cluster.slack", "network", "network.topology", "network.startup", "network.hop", "network.overlap", "network.fetch_bytes",
 }
 
-func valueOr[T int | uint64 | bool](given *T, otherwise T) T {
-	if given == nil {
-		return otherwise
-	}
-	return *given
-}
-
 func (m *Machine) readClusters(c *clusterDescription, n *networkDescription) error {
 	if c == nil && n != nil {
 		return errors.New("a [network] joins clusters; add a [cluster] table, with lines such as count = 8 and processors = 4")
@@ -196,31 +189,4 @@ func (n Network) Latency(clusters, a, b int) uint64 {
 		return 0
 	}
 	return n.Startup + n.Hop*uint64(n.Hops(clusters, a, b))
-}
-
-// inherit starts a description from the costs of the built-in machine that it is like.
-func (d *description) inherit() error {
-	if d.Like == "" {
-		return nil
-	}
-	if !slices.Contains(Names(), d.Like) {
-		return fmt.Errorf("like names a built-in machine, and there is no %q%s", d.Like, spell.Hint(d.Like, Names()))
-	}
-	base, err := Open(d.Like)
-	if err != nil {
-		return err
-	}
-	if d.Latency == nil {
-		d.Latency = map[string]uint64{}
-	}
-	for class, name := range classNames {
-		if _, given := d.Latency[name]; given {
-			continue
-		}
-		if d.Latency[name] = base.Latency[class]; slices.Contains(base.Assumed, Class(class)) && !slices.Contains(d.Assumed, name) {
-			d.Assumed = append(d.Assumed, name)
-		}
-	}
-	d.Megahertz, d.WordBytes = cmp.Or(d.Megahertz, base.Megahertz), cmp.Or(d.WordBytes, &base.WordBytes)
-	return nil
 }

@@ -35,13 +35,7 @@ func (m *Machine) UnitOf(class Class) int {
 func readUnits(descriptions []unitDescription) ([]Unit, error) {
 	var m Machine
 	for _, d := range descriptions {
-		u := Unit{Name: d.Name, Count: 1, Busy: 1}
-		if d.Count != nil {
-			u.Count = *d.Count
-		}
-		if d.Busy != nil {
-			u.Busy = *d.Busy
-		}
+		u := Unit{Name: d.Name, Count: valueOr(d.Count, 1), Busy: valueOr(d.Busy, 1)}
 		var err error
 		u.Classes, err = classesNamed(d.Classes)
 		shared := slices.IndexFunc(u.Classes, func(class Class) bool { return m.UnitOf(class) >= 0 })

@@ -68,7 +68,7 @@ func (w Workload) Measure(ctx context.Context, f *ir.Function, settings []Settin
 		if run.Results[s] != nil {
 			continue
 		}
-		r, err := subject.Schedule(ctx, f, schedule.Options{Target: w.Target, Method: "percolate", Unwind: s.Unwind, Disambiguation: s.Disambiguation, Tests: s.Tests})
+		r, err := subject.Schedule(ctx, f, schedule.Options{Target: w.Target, Method: schedule.Percolate, Unwind: s.Unwind, Disambiguation: s.Disambiguation, Tests: s.Tests})
 		if err != nil {
 			return nil, err
 		}

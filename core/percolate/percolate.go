@@ -8,6 +8,7 @@ package percolate
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/headroom/headroom/core/vliw"
 )
@@ -100,7 +101,7 @@ func (p *Percolator) split(e *vliw.Edge) {
 		return
 	}
 	old := p.Clone(n)
-	for _, other := range append([]*vliw.Edge(nil), n.Preds...) {
+	for _, other := range slices.Clone(n.Preds) {
 		if other != e {
 			other.Link(old)
 		}

@@ -27,8 +27,8 @@ const (
 
 // The reasons for leaving a loop as it is.
 var (
-	ErrReturnsTwice = errors.New("it calls setjmp, whose second return would find the registers renamed")
-	ErrNoPattern    = errors.New("no pattern formed within the budget for code")
+	errReturnsTwice = errors.New("it calls setjmp, whose second return would find the registers renamed")
+	errNoPattern    = errors.New("no pattern formed within the budget for code")
 )
 
 // A Pattern is a pipelined loop.
@@ -98,7 +98,7 @@ func Pipeline(ctx context.Context, p *percolate.Percolator, loop *support.Loop, 
 	}
 	t.release()
 	if best == nil {
-		err = ErrNoPattern
+		err = errNoPattern
 	}
 	return best, errors.Join(ctx.Err(), err)
 }

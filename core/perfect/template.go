@@ -31,7 +31,7 @@ type template struct {
 func newTemplate(loop *support.Loop) (*template, error) {
 	g, body := loop.Graph, loop.Nodes
 	if slices.ContainsFunc(body, func(n *vliw.Node) bool { return slices.ContainsFunc(n.Ops, (*vliw.Op).ReturnsTwice) }) {
-		return nil, ErrReturnsTwice
+		return nil, errReturnsTwice
 	}
 	t := &template{Loop: loop, g: g, ops: map[int32]*vliw.Op{}, proved: g.Apart, written: map[vliw.Reg]bool{}, live: map[*vliw.Node][]vliw.Reg{},
 		preds: map[*vliw.Node]int{}}

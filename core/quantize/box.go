@@ -1,13 +1,12 @@
 package quantize
 
-// This file has boxes, says which are legal, and finds the largest.
+// This file has boxes, and how users write them.
 //
 // Each loop advances by its side of the box, and the iterations in a box keep the source's order. A row is one
 // invocation of a loop; a slant makes a row lag behind the first by so many iterations for each place that it lies further
-// along an outer side. A box is legal unless some dependence leads to an iteration that lags less than its source.
+// along an outer side.
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math/big"
@@ -157,161 +156,4 @@ func (b Box) reach(depth int) int64 {
 		}
 	}
 	return b.Lead(first) + int64(b.Sides[depth])
-}
-
-// reverses looks, down to a depth, for two rows of one box between which the dependence would point backwards.
-func (b Box) reverses(d *Dependence, depth int, from, to []int) (source, sink []int, found bool) {
-	k := len(from)
-	if k == len(d.Distance) {
-		return from, to, d.from > d.to && !slices.Equal(from, to)
-	}
-	shift := b.lag(to) - b.lag(from)
-	least, most := d.Distance[k].Least+shift, d.Distance[k].Most+shift
-	if least < 0 || k+1 == depth {
-		return from, to, least < 0
-	}
-	for place := range int64(b.Sides[k]) {
-		for other := place + least; other <= min(place+most, int64(b.Sides[k]-1)); other++ {
-			if source, sink, found = b.reverses(d, depth, append(slices.Clip(from), int(place)), append(slices.Clip(to), int(other))); found {
-				return source, sink, true
-			}
-		}
-	}
-	return nil, nil, false
-}
-
-// Forbids gives the first dependence that a box would reverse, or nil if the box is legal.
-func (n *Nest) Forbids(b Box) *Dependence {
-	for i := range n.Dependences {
-		if _, _, found := b.reverses(&n.Dependences[i], len(b.Sides), nil, nil); found {
-			return &n.Dependences[i]
-		}
-	}
-	return nil
-}
-
-// Slanted slants a box just enough for each dependence. If no slant will do, it gives the dependence that is to blame too.
-func (n *Nest) Slanted(sides ...int) (Box, *Dependence) {
-	b := Upright(sides...)
-	for depth := 2; depth <= len(sides); depth++ {
-		for i := 0; i < len(n.Dependences); {
-			d := &n.Dependences[i]
-			from, to, found := b.reverses(d, depth, nil, nil)
-			if !found {
-				i++
-				continue
-			}
-			k, outer := len(from), 0
-			for from[outer] == to[outer] {
-				outer++
-			}
-			rows, lag := int64(to[outer]-from[outer]), int64(0)
-			if k == len(d.Distance) { // the sink has to wait for a later stage, so it must lie in a later box
-				k--
-				lag = int64(sides[k])
-			}
-			if lag -= d.Distance[k].Least; k == outer || lag > MaxSlant*rows {
-				return Upright(sides...), d
-			}
-			b.Slants[pairs(k)+outer], i = fraction(lag, rows), 0
-		}
-	}
-	return b, nil
-}
-
-// A Candidate is a box that was considered.
-type Candidate struct {
-	Box
-	// Forbidden is nil if the box is legal.
-	Forbidden *Dependence `json:"forbidden_by,omitempty"`
-	// TooLong says that the loops made too few trips to fill it.
-	TooLong bool `json:"too_long,omitempty"`
-}
-
-// Largest finds the legal box with most iterations, up to a budget, and of those the squarest. It lists all of that size, the best first.
-// Slants are the user's, or nil to leave them open.
-func (n *Nest) Largest(budget int, slants []Slant) []Candidate {
-	for size := budget; ; size-- {
-		var found []Candidate
-		for _, sides := range shapes(size, len(n.Levels)) {
-			c := Candidate{Box: Box{sides, slants}}
-			if slants == nil {
-				c.Box, c.Forbidden = n.Slanted(sides...)
-			} else {
-				c.Forbidden = n.Forbids(c.Box)
-			}
-			for k, level := range n.Levels {
-				c.TooLong = c.TooLong || level.Trips > 0 && float64(c.reach(k)) > max(level.Trips, 1)
-			}
-			found = append(found, c)
-		}
-		slices.SortStableFunc(found, func(a, b Candidate) int { return slices.Compare(a.demerits(), b.demerits()) })
-		if found[0].Forbidden == nil && !found[0].TooLong || size <= 1 {
-			return found
-		}
-	}
-}
-
-func (c Candidate) demerits() []int64 {
-	var unfit, perimeter, slant int64
-	if c.Forbidden != nil {
-		unfit = 2
-	} else if c.TooLong {
-		unfit = 1
-	}
-	for k, side := range c.Sides {
-		perimeter, slant = perimeter+int64(side), slant+c.reach(k)-int64(side)
-	}
-	return []int64{unfit, perimeter, slant}
-}
-
-// shapes lists the ways to make a size of so many sides, the tallest first.
-func shapes(size, depth int) (all [][]int) {
-	if depth == 1 {
-		return [][]int{{size}}
-	}
-	for side := size; side > 0; side-- {
-		if size%side == 0 {
-			for _, rest := range shapes(size/side, depth-1) {
-				all = append(all, append([]int{side}, rest...))
-			}
-		}
-	}
-	return all
-}
-
-// An Illegal box would reverse a dependence.
-type Illegal struct {
-	Box
-	Dependence *Dependence
-	// Remedy is the same box with a legal slant, if there is one, and else the largest legal box inside it.
-	Remedy Box
-}
-
-func (e *Illegal) Error() string {
-	advice := "--slant " + cmp.Or(e.Remedy.Slant(), "0") + " makes it legal"
-	if !slices.Equal(e.Remedy.Sides, e.Sides) {
-		advice = "no slant makes it legal; try --box " + e.Remedy.Shape()
-		if slant := e.Remedy.Slant(); slant != "" {
-			advice += " --slant " + slant
-		}
-	}
-	return fmt.Sprintf("%s is illegal: it would reverse the %s; %s", e.Box, e.Dependence, advice)
-}
-
-// Check gives nil for a legal box.
-func (n *Nest) Check(b Box) *Illegal {
-	d := n.Forbids(b)
-	if d == nil {
-		return nil
-	}
-	sides := slices.Clone(b.Sides)
-	for {
-		remedy, blocking := n.Slanted(sides...)
-		if blocking == nil {
-			return &Illegal{b, d, remedy}
-		}
-		d = blocking
-		sides[blocking.Carrier()]--
-	}
 }

@@ -30,17 +30,12 @@ type bound struct {
 	follows                   *induction
 	// rises is the way that moving goes, and against says that the induction goes the other way.
 	rises, against bool
-	// order is the predicate that holds of moving and limit while the loop goes on, without its sign.
-	order string
+	// order holds of moving and limit while the loop goes on.
+	order ir.Relation
 }
 
 // largestStep keeps a box's multiple of a step within an int.
 const largestStep = 1 << 16
-
-var (
-	negated = map[string]string{"eq": "ne", "ne": "eq", "lt": "ge", "ge": "lt", "gt": "le", "le": "gt"}
-	swapped = map[string]string{"eq": "eq", "ne": "ne", "lt": "gt", "gt": "lt", "le": "ge", "ge": "le"}
-)
 
 // A steadiness finds the values that are the same all through a loop.
 type steadiness struct {
@@ -90,25 +85,25 @@ func (n *Nest) readCounters(l *Level) (why string) {
 			l.inductions[phi] = in
 		}
 	}
-	const uncounted = "its test does not compare a counter with a bound, so its trips are not known when it starts"
+	const uncounted = "its test does not compare a counter with a bound, so its trips are not known when it starts; schedule --method perfect takes such loops"
 	branch, steady := l.exiting.Terminator(), n.steadyIn(l.loop, l.test)
 	test, holds := n.resolve(branch.Operands[0]), branch.Targets[0] == l.body
 	for test.Op == "xor" && test.Operands[1].Name == "true" {
 		test, holds = n.resolve(test.Operands[0]), !holds
 	}
 	if test.Op != "icmp" || test.Block == nil || test.OperandTypes[0] == "i128" {
-		return uncounted + "; schedule --method perfect takes such loops"
+		return uncounted
 	}
 	for side, moving := range test.Operands {
-		b := bound{comparison: test, moving: moving, limit: test.Operands[1-side], order: test.Detail[len(test.Detail)-2:]}
+		b := bound{comparison: test, moving: moving, limit: test.Operands[1-side], order: ir.RelationOf(test.Detail)}
 		if b.follows, b.against = l.followed(steady, moving); b.follows == nil || steady.varies(b.limit) {
 			continue
 		}
 		if !holds {
-			b.order = negated[b.order]
+			b.order = b.order.Negated()
 		}
 		if side == 1 {
-			b.order = swapped[b.order]
+			b.order = b.order.Swapped()
 		}
 		stepRises, isConstant := b.follows.times > 0 != b.against, b.follows.by == nil
 		mayMiss := !isConstant || !b.follows.exact && b.follows.phi.Type != test.OperandTypes[0] // a narrow counter may reach its bound by wrapping
@@ -128,7 +123,7 @@ func (n *Nest) readCounters(l *Level) (why string) {
 	if steady.load != nil {
 		return fmt.Sprintf("its test reads %s, which line %d may change, so its trips are not known when it starts; keep that in a local variable", n.analysis.Text(steady.load), lineOf(steady.writer))
 	}
-	return uncounted + "; schedule --method perfect takes such loops"
+	return uncounted
 }
 
 // counterOf gives the induction that the source names. Flang tests another, which counts the trips left.

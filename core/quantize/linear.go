@@ -139,10 +139,10 @@ func (n *Nest) choice(v, condition, x, y *ir.Value) sum {
 	if condition.Op != "icmp" || x == nil || y == nil {
 		return atom(n.analysis.Factor(v))
 	}
-	order, a, b := condition.Detail[len(condition.Detail)-2:], n.sumOf(condition.Operands[0]).String(), n.sumOf(condition.Operands[1]).String()
+	order, a, b := ir.RelationOf(condition.Detail), n.sumOf(condition.Operands[0]).String(), n.sumOf(condition.Operands[1]).String()
 	then, otherwise := n.sumOf(x).String(), n.sumOf(y).String()
 	if then == b && otherwise == a {
-		order, a, b = swapped[order], b, a
+		order, a, b = order.Swapped(), b, a
 	}
 	switch isExtreme := then == a && otherwise == b; {
 	case isExtreme && order[0] == 'l':
@@ -155,4 +155,4 @@ func (n *Nest) choice(v, condition, x, y *ir.Value) sum {
 	return atom(fmt.Sprintf("(%s %s %s ? %s : %s)", a, operators[order], b, then, otherwise))
 }
 
-var operators = map[string]string{"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
+var operators = map[ir.Relation]string{"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}

@@ -1,18 +1,18 @@
 // Package quantize is Loop Quantization (Nicolau 1989, section 2.8): it unwinds several loops
 // of a nest at once into a box, slanted if the dependences need it, and runs the boxes in order.
 //
-// A nest is read from the IR (nest.go, counter.go, dependence.go), a box is chosen or checked (box.go),
+// A nest is read from the IR (nest.go, counter.go, dependence.go), a box is chosen or checked (choose.go),
 // and the function is rewritten (rewrite.go), so that every method of scheduling works on it unchanged.
 package quantize
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"github.com/headroom/headroom/core/disambiguate"
 	"github.com/headroom/headroom/core/idiom"
 	"github.com/headroom/headroom/core/ir"
+	"github.com/headroom/headroom/core/schedule"
 	"github.com/headroom/headroom/core/vliw"
 )
 
@@ -59,18 +59,12 @@ type Level struct {
 	late, awaited map[*ir.Value]bool
 }
 
-// NameOf names a loop by its file and line.
-func NameOf(loop *ir.Loop) string {
-	start, _ := loop.Extent()
-	return fmt.Sprintf("%s:%d", filepath.Base(start.Scope.File()), start.Line)
-}
-
 // Read gives the deepest nest around an innermost loop, up to an outermost one unless that is nil. It fails unless there are two levels.
 func Read(analysis *disambiguate.Analysis, innermost, outermost *ir.Loop) (*Nest, error) {
 	f := innermost.Header.Function
 	n := &Nest{Function: f, analysis: analysis, hasEffect: vliw.Effects(f), forwarded: map[*ir.Value]*ir.Value{}, stepping: map[*ir.Value]bool{}}
 	if innermost.Parent == nil {
-		return nil, fmt.Errorf("%s is no part of a nest; schedule --unwind unwinds a single loop", NameOf(innermost))
+		return nil, fmt.Errorf("%s is no part of a nest; schedule --unwind unwinds a single loop", schedule.NameOf(innermost))
 	}
 	var inner *Level
 	for loop := innermost; loop != nil && (inner == nil || inner.loop != outermost); loop = loop.Parent {
@@ -79,7 +73,7 @@ func Read(analysis *disambiguate.Analysis, innermost, outermost *ir.Loop) (*Nest
 			why = fmt.Sprintf("a box has at most %d sides", maxDepth)
 		}
 		if why != "" {
-			n.Limit = fmt.Errorf("%s cannot be quantized: %s", NameOf(loop), why)
+			n.Limit = fmt.Errorf("%s cannot be quantized: %s", schedule.NameOf(loop), why)
 			break
 		}
 		n.Levels, inner = slices.Insert(n.Levels, 0, level), level
@@ -118,7 +112,7 @@ func lineOf(v *ir.Value) int { return v.Location().Line }
 
 func (n *Nest) readLevel(loop *ir.Loop, inner *Level) (l *Level, why string) {
 	start, _ := loop.Extent()
-	l = &Level{Name: NameOf(loop), Line: start.Line, loop: loop, phis: loop.Header.Phis(), before: loop.Blocks}
+	l = &Level{Name: schedule.NameOf(loop), Line: start.Line, loop: loop, phis: loop.Header.Phis(), before: loop.Blocks}
 	if why = l.readShape(); why == "" && inner != nil {
 		why = n.divide(l, inner)
 	}

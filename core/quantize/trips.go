@@ -98,14 +98,12 @@ func (w *writer) advanced(r *row, in *induction, value string, iterations int64)
 	if iterations == 0 {
 		return value
 	}
-	flag, amount := "", strconv.FormatInt(iterations*in.times, 10)
+	flag, amount := "", strconv.FormatInt(ir.Wrapped(iterations*in.times, ir.Bits(in.phi.Type)), 10)
 	if in.exact {
 		flag = "nsw "
 	}
 	if in.by != nil {
 		amount = w.let("mul %s%s %s, %s", flag, arithmeticOf(in), r.steps[in], amount)
-	} else if bits, err := strconv.Atoi(in.phi.Type[1:]); err == nil {
-		amount = strconv.FormatInt(iterations*in.times<<(64-bits)>>(64-bits), 10)
 	}
 	return w.added(in, value, amount, in.exact)
 }

@@ -7,6 +7,15 @@ import (
 	"slices"
 )
 
+// The methods' names.
+const (
+	List      = "list"
+	Percolate = "percolate"
+	Perfect   = "perfect"
+	Opt       = "opt"
+	Modulo    = "modulo"
+)
+
 // A Method is a way to schedule.
 type Method struct {
 	Name, Summary string
@@ -18,8 +27,8 @@ type Method struct {
 
 // Methods is the table. A new method is a line here.
 var Methods = []Method{
-	{Name: "list", Summary: "list scheduling, a basic block at a time", WithinBlocks: true},
-	{Name: "percolate", Summary: "Percolation Scheduling, across jumps and the iterations of unwound loops"},
+	{Name: List, Summary: "list scheduling, a basic block at a time", WithinBlocks: true},
+	{Name: Percolate, Summary: "Percolation Scheduling, across jumps and the iterations of unwound loops"},
 	{Name: Perfect, Summary: "Perfect Pipelining: unwinding and compaction until a pattern repeats", Loops: pipelinePerfectly},
 	{Name: Opt, Summary: "OPT: the fastest pattern that the dependences and the machine allow", Loops: pipelineOptimally},
 	{Name: Modulo, Summary: "modulo scheduling, with one iteration in the kernel", Loops: pipelineOptimally},

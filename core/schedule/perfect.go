@@ -12,9 +12,6 @@ import (
 	"github.com/headroom/headroom/core/vliw"
 )
 
-// Perfect names Perfect Pipelining.
-const Perfect = "perfect"
-
 // patternOperations is the room for a loop's pattern, for each unit of Growth. More than roomyLoops share their room.
 const patternOperations, roomyLoops = 1000, 8
 

@@ -15,12 +15,6 @@ import (
 	"github.com/headroom/headroom/core/vliw"
 )
 
-// The methods of core/pipeline.
-const (
-	Opt    = "opt"
-	Modulo = "modulo"
-)
-
 // pipelineDepth is about how many iterations a pipeline overlaps, for judging whether two accesses meet in one.
 const pipelineDepth = 64
 

@@ -66,11 +66,16 @@ type Loop struct {
 // Verified reports whether the function ran, and did what the untouched one does.
 func (r *Result) Verified() bool { return r.Run != nil && r.Calls > 0 }
 
+// NameOf names a loop by its file and line.
+func NameOf(loop *ir.Loop) string {
+	start, _ := loop.Extent()
+	return fmt.Sprintf("%s:%d", filepath.Base(start.Scope.File()), start.Line)
+}
+
 func (r *Result) describeLoops() {
 	for _, loop := range r.Graph.Function.Loops {
 		start, _ := loop.Extent()
-		file := start.Scope.File()
-		r.Loops = append(r.Loops, Loop{Name: fmt.Sprintf("%s:%d", filepath.Base(file), start.Line), File: file, Line: start.Line})
+		r.Loops = append(r.Loops, Loop{Name: NameOf(loop), File: start.Scope.File(), Line: start.Line})
 	}
 }
 

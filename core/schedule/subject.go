@@ -28,15 +28,6 @@ type Subject struct {
 	observed *disambiguate.Observation
 }
 
-type function struct {
-	// sequential has the flows of the counted run, if the function ran in it, and else guesses.
-	sequential *vliw.Graph
-	calls      uint64
-	visits     map[int32]uint64
-	loops      map[*ir.Loop]*Loop
-	analysis   *disambiguate.Analysis
-}
-
 // Open lowers the functions, and runs the program once to count how often each of their jumps is taken.
 func Open(ctx context.Context, compiled *tracer.Compiled, input native.Input, functions ...*ir.Function) (*Subject, error) {
 	s := &Subject{compiled: compiled, functions: map[*ir.Function]*function{}}
@@ -88,45 +79,33 @@ func (s *Subject) Close() {
 	}
 }
 
-func (f *function) learn(run *native.Run) {
-	g := f.sequential
-	if f.calls = run.Taken[g.Entry]; f.calls == 0 {
-		return
+// Trips gives how often a loop of the subject's functions began and went round. Both are 0 if there was no run.
+func (s *Subject) Trips(loop *ir.Loop) (invocations, iterations uint64) {
+	if counted := s.functions[loop.Header.Function].loops[loop]; counted != nil {
+		return counted.Invocations, counted.Iterations
 	}
-	f.visits, f.loops = map[int32]uint64{}, map[*ir.Loop]*Loop{}
-	for _, loop := range g.Function.Loops {
-		f.loops[loop] = &Loop{}
-	}
-	for _, n := range g.Nodes() {
-		f.visits[n.ID], n.Flow = run.Visits[n], float64(run.Visits[n])
-		if fork := n.Tree; fork.Then != nil && n.Flow > 0 {
-			fork.Jump.Taken = float64(run.Taken[fork.Then]) / n.Flow
-		}
-		for _, e := range n.Leaves() {
-			taken := run.Taken[e]
-			if e == n.Tree {
-				taken = run.Visits[n]
-			}
-			for _, loop := range e.Closes {
-				f.loops[loop].Iterations += taken
-			}
-			for loop := e.To.Loop; loop != nil && (!holds(loop, n.Loop) || len(e.Closes) > 0 && loop.Depth > e.Closes[len(e.Closes)-1].Depth); loop = loop.Parent {
-				f.loops[loop].Invocations += taken
-			}
-		}
-	}
-	for loop := g.Entry.To.Loop; loop != nil; loop = loop.Parent {
-		f.loops[loop].Invocations += f.calls
-	}
+	return 0, 0
 }
 
-// holds reports whether a loop is, or lies around, another, which may be nil.
-func holds(outer, inner *ir.Loop) bool { return inner != nil && outer.Contains(inner.Header) }
+// Undo puts back the files that the last run changed, for a caller who runs the program in other ways too.
+func (s *Subject) Undo() error {
+	if s.builder == nil {
+		return nil
+	}
+	return s.builder.Undo()
+}
+
+// Trust has later schedules rest on what a view of the subject's program proves, which may assume more than the usual one.
+func (s *Subject) Trust(whole *disambiguate.Program) {
+	for f, own := range s.functions {
+		own.analysis = whole.Analyze(f)
+	}
+}
 
 // Sequential gives a function at one operation after another, each finishing before the next begins.
 // It can be shown, run, or transformed by hand with percolate.Apply.
 func (s *Subject) Sequential(f *ir.Function, o Options) (*Result, error) {
-	o.Method, o.Interval, o.Written = Methods[0].Name, 0, nil
+	o.Method, o.Interval, o.Written = List, 0, nil
 	j, err := s.job(f, o)
 	if err != nil {
 		return nil, err

@@ -35,7 +35,7 @@ func (g *Graph) Check() error {
 	}
 	for r := Reg(1); int(r) < len(writers); r++ {
 		if g.WrittenOnce(r) && writers[r] > 1 {
-			return fmt.Errorf("%s counts as written once, and has %d writers", g.RegText(r), writers[r])
+			return fmt.Errorf("%s counts as written once, and has %d writers", g.regText(r), writers[r])
 		}
 	}
 	if g.Timed {
@@ -54,7 +54,7 @@ func (g *Graph) checkNode(n *Node) error {
 	written := make(map[Reg]bool, len(n.Ops))
 	for _, op := range n.Ops {
 		if op.Dest != 0 && written[op.Dest] {
-			return fmt.Errorf("two operations write %s", g.RegText(op.Dest))
+			return fmt.Errorf("two operations write %s", g.regText(op.Dest))
 		}
 		if written[op.Dest] = true; op.MaySpeculate() {
 			continue
@@ -79,7 +79,7 @@ func (g *Graph) CheckTiming() error {
 		for _, op := range n.Issued() {
 			for _, arg := range op.Args {
 				if wait := state.Wait(arg); wait > 0 {
-					return &Early{Node: n, Text: g.Text(op), Operand: g.RegText(arg.Reg), Cycles: wait}
+					return g.tooEarly(n, op, arg.Reg, wait)
 				}
 			}
 			if lacking := state.Lacks(g.Target, op); lacking != "" {
@@ -91,17 +91,10 @@ func (g *Graph) CheckTiming() error {
 	return nil
 }
 
-// Early is an operation that reads a result before it is ready.
-type Early struct {
-	Node          *Node
-	Text, Operand string
-	Cycles        int
-}
-
-func (e *Early) Error() string {
+func (g *Graph) tooEarly(n *Node, op *Op, operand Reg, cycles int) error {
 	unit := "cycles"
-	if e.Cycles == 1 {
+	if cycles == 1 {
 		unit = "cycle"
 	}
-	return fmt.Sprintf("in node %d, %s reads %s %d %s before it is ready", e.Node.ID, e.Text, e.Operand, e.Cycles, unit)
+	return fmt.Errorf("in node %d, %s reads %s %d %s before it is ready", n.ID, g.Text(op), g.regText(operand), cycles, unit)
 }

@@ -163,8 +163,8 @@ func (g *Graph) Bypass(n *Node) {
 	g.DropTree(out)
 }
 
-// DropEmpty bypasses every empty node that is not Final, whatever latencies need.
-func (g *Graph) DropEmpty() {
+// dropEmpty bypasses every empty node that is not Final, whatever latencies need.
+func (g *Graph) dropEmpty() {
 	g.Timed = false
 	for _, n := range g.Nodes() {
 		if n.IsEmpty() && !n.Final && n.Tree.To != n {

@@ -77,11 +77,11 @@ func (f *Flight) Next(t Target, copies []Copy) *Flight {
 		}
 	}
 	next.sort()
-	return next.Copied(copies)
+	return next.copied(copies)
 }
 
-// Copied gives the state after copies, at the start of the same cycle.
-func (f *Flight) Copied(copies []Copy) *Flight {
+// copied gives the state after copies, at the start of the same cycle.
+func (f *Flight) copied(copies []Copy) *Flight {
 	if len(copies) == 0 || len(f.results) == 0 {
 		return f
 	}

@@ -19,9 +19,6 @@ var (
 	pureIntrinsics = strings.Fields("abs smax smin umax umin ctpop ctlz cttz bswap bitreverse fshl fshr sadd uadd ssub usub smul umul " +
 		"fabs copysign minnum maxnum minimum maximum floor ceil trunc rint nearbyint round lround llround is.fpclass fma fmuladd " +
 		"sqrt sin cos tan exp exp2 log log2 log10 pow powi threadlocal.address")
-	// mathFunctions write errno and nothing else. Each has a twin for float.
-	mathFunctions = strings.Fields("sqrt cbrt hypot pow exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan atan2 " +
-		"sinh cosh tanh erf erfc fmod fabs floor ceil round trunc fmin fmax ldexp abs labs llabs")
 )
 
 // IsPlainAccess reports whether an instruction becomes a Load or a Store.
@@ -47,13 +44,17 @@ func callsIntrinsic(v *ir.Value, names []string) bool {
 // isHint recognizes a call that only tells the optimizer something.
 func isHint(v *ir.Value) bool { return callsIntrinsic(v, hintIntrinsics) }
 
-func findsErrno(v *ir.Value) bool {
-	return v.IsCall() && (v.Callee.Symbol() == "__errno_location" || v.Callee.Symbol() == "__error")
+// seesErrno reports whether a function can see the one thing that sqrt and its like write.
+func seesErrno(f *ir.Function) bool {
+	finds := func(v *ir.Value) bool {
+		return v.IsCall() && (v.Callee.Symbol() == "__errno_location" || v.Callee.Symbol() == "__error")
+	}
+	return slices.ContainsFunc(f.Reachable, func(b *ir.Block) bool { return slices.ContainsFunc(b.Instrs, finds) })
 }
 
 // Effects gives a test for the instructions of a function that are no plain access, and yet keep their order with every one.
 func Effects(f *ir.Function) func(*ir.Value) bool {
-	readsErrno := slices.ContainsFunc(f.Reachable, func(b *ir.Block) bool { return slices.ContainsFunc(b.Instrs, findsErrno) })
+	readsErrno := seesErrno(f)
 	return func(v *ir.Value) bool {
 		kind, _ := kindOf(v, readsErrno)
 		return kind == Call && v.Op != "phi" && len(v.Targets) == 0 && !v.IsArithmetic() && !IsPlainAccess(v) && !isHint(v)
@@ -71,11 +72,8 @@ func kindOf(v *ir.Value, readsErrno bool) (Kind, machine.Class) {
 		return Call, class
 	case callsIntrinsic(v, pureIntrinsics):
 		return Pure, machine.Call
-	case v.IsCall() && v.Callee.Definition == nil && !readsErrno && v.Name != "" && len(v.Operands) > 0 && !slices.ContainsFunc(v.OperandTypes, ir.IsPointer):
-		// The types tell a program's own log or round, in another file, from the library's.
-		if name := v.Callee.Symbol(); slices.Contains(mathFunctions, name) || slices.Contains(mathFunctions, strings.TrimSuffix(name, "f")) {
-			return Quiet, machine.Call
-		}
+	case v.CallsMath() && !readsErrno:
+		return Quiet, machine.Call
 	}
 	return Call, machine.Call
 }

@@ -131,7 +131,7 @@ func (l *Liveness) through(e *Edge, r Reg) {
 	l.work = append(l.work, use{e.From, r})
 }
 
-// Sweep removes dead operations and copies, and then empty nodes as DropEmpty does.
+// Sweep removes dead operations and copies, and then empty nodes as dropEmpty does.
 func (g *Graph) Sweep() {
 	l := g.Liveness()
 	for _, n := range g.Nodes() {
@@ -141,5 +141,5 @@ func (g *Graph) Sweep() {
 		}
 	}
 	g.Recount()
-	g.DropEmpty()
+	g.dropEmpty()
 }

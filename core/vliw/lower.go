@@ -26,8 +26,7 @@ type lowering struct {
 	heads map[*ir.Block]*Node
 	block *ir.Block
 	// open is the leaf that the block's next node goes on.
-	open *Edge
-	// readsErrno says that the function can see the one thing that sqrt and its like write.
+	open       *Edge
 	readsErrno bool
 }
 
@@ -35,13 +34,12 @@ type lowering struct {
 func Lower(f *ir.Function, target Target) (*Graph, error) {
 	g := &Graph{Target: target, Function: f, Entry: &Edge{}, forms: map[Form]*Form{}, locals: map[string]string{}}
 	g.NewReg("", "") // register 0, which is none
-	l := lowering{Graph: g, regs: map[*ir.Value]Reg{}, heads: map[*ir.Block]*Node{}}
+	l := lowering{Graph: g, regs: map[*ir.Value]Reg{}, heads: map[*ir.Block]*Node{}, readsErrno: seesErrno(f)}
 	for _, b := range f.Reachable {
 		if b.Terminator().Op == "callbr" {
 			return nil, fmt.Errorf("line %d is an asm goto, which cannot be scheduled", b.Terminator().Location().Line)
 		}
 		l.heads[b] = g.NewNode(&Node{Loop: b.Loop, Flow: guessedFlow(b)})
-		l.readsErrno = l.readsErrno || slices.ContainsFunc(b.Instrs, findsErrno)
 	}
 	g.Entry.Link(l.heads[f.Reachable[0]])
 	for _, b := range f.Reachable {
@@ -167,10 +165,10 @@ func (l *lowering) instruction(v *ir.Value) {
 	case v.IsCopy() || IsFixedSlot(v) || v.Op == "landingpad" || isHint(v):
 	case IsPlainAccess(v) && v.Op == "load":
 		base, offset := l.address(v.Operands[0])
-		l.whole(l.LoadForm(typ), v, base).Offset = offset
+		l.whole(l.loadForm(typ), v, base).Offset = offset
 	case IsPlainAccess(v):
 		base, offset := l.address(v.Operands[1])
-		l.whole(l.StoreForm(v.OperandTypes[0]), v, base, l.operand(v.Operands[0])).Offset = offset
+		l.whole(l.storeForm(v.OperandTypes[0]), v, base, l.operand(v.Operands[0])).Offset = offset
 	case v.Op == "getelementptr":
 		l.subscripts(v)
 	case v.IsCast():
@@ -178,14 +176,14 @@ func (l *lowering) instruction(v *ir.Value) {
 		if v.KeepsBits() {
 			form.Class = machine.Logical
 		}
-		l.whole(l.Intern(form), v, l.operand(v.Operands[0]))
+		l.whole(l.intern(form), v, l.operand(v.Operands[0]))
 	case v.Op == "select" && v.OperandTypes[0] == "i1":
 		l.whole(l.SelectForm(typ), v, l.operands(v.Operands)...)
 	case v.IsArithmetic() && len(v.Operands) == 2:
 		l.whole(l.arithmeticForm(v), v, l.operands(v.Operands)...)
 	default:
 		form, args := l.verbatim(v, v.Body())
-		l.whole(l.Intern(form), v, args...)
+		l.whole(l.intern(form), v, args...)
 	}
 }
 
@@ -197,7 +195,7 @@ func (l *lowering) arithmeticForm(v *ir.Value) *Form {
 	} else if form.Kind == Divide && !ir.IsInteger(form.Type) { // a vector has no one safe divisor
 		form.Kind = Quiet
 	}
-	return l.Intern(form)
+	return l.intern(form)
 }
 
 // subscripts takes one address addition for each variable index, and one for the constant part.
@@ -270,7 +268,7 @@ func (l *lowering) terminator(v *ir.Value) {
 			form.Type, args = v.OperandTypes[0], l.operands(v.Operands)
 			form.Template = v.Op + " " + form.Type + " " + Hole
 		}
-		l.node().Tree.Jump = l.NewOp(l.Intern(form), v, args...)
+		l.node().Tree.Jump = l.NewOp(l.intern(form), v, args...)
 	}
 }
 
@@ -341,9 +339,9 @@ func (l *lowering) invoke(v *ir.Value) {
 	form, args := l.verbatim(v, text[:strings.LastIndex(text, " to label ")])
 	form.Kind, form.Pad = Call, pad.Body()
 	form.Type = fmt.Sprintf("{ i1, %s, %s }", pad.ResultType(), cmp.Or(form.Type, "{}"))
-	outcome := l.step(l.Intern(form), v, args...).Dest.Use()
+	outcome := l.step(l.intern(form), v, args...).Dest.Use()
 	part := func(index int, typ string) *Form {
-		return l.Intern(Form{Name: "extractvalue", Class: machine.Logical, Type: typ, Template: fmt.Sprintf("extractvalue %s %s, %d", form.Type, Hole, index)})
+		return l.intern(Form{Name: "extractvalue", Class: machine.Logical, Type: typ, Template: fmt.Sprintf("extractvalue %s %s, %d", form.Type, Hole, index)})
 	}
 	threw := l.fork(v, l.step(part(0, "i1"), v, outcome).Dest.Use(), fatalShare)
 	if v.Name != "" {

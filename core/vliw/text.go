@@ -16,8 +16,8 @@ var symbols = map[string]string{
 	"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">=",
 }
 
-// RegText names a register after its source variable, if it has one.
-func (g *Graph) RegText(r Reg) string {
+// regText names a register after its source variable, if it has one.
+func (g *Graph) regText(r Reg) string {
 	if name := g.labels[g.registers[r].label].name; name != "" {
 		return fmt.Sprintf("%s.%d", name, r)
 	}
@@ -26,12 +26,12 @@ func (g *Graph) RegText(r Reg) string {
 
 var globalName = regexp.MustCompile(`@[\w.]+`)
 
-// OperandText writes an operand.
-func (g *Graph) OperandText(o Operand) string {
+// operandText writes an operand.
+func (g *Graph) operandText(o Operand) string {
 	text := o.Constant
 	switch {
 	case o.Reg != 0:
-		return g.RegText(o.Reg)
+		return g.regText(o.Reg)
 	case g.locals[text] != "":
 		return g.locals[text]
 	case text == "zeroinitializer":
@@ -64,11 +64,11 @@ func displaced(base string, offset int64) string {
 func (g *Graph) Text(op *Op) string {
 	args := make([]string, len(op.Args))
 	for i, arg := range op.Args {
-		args[i] = g.OperandText(arg)
+		args[i] = g.operandText(arg)
 	}
 	text := expression(op, args)
 	if op.Dest != 0 {
-		return g.RegText(op.Dest) + " = " + text
+		return g.regText(op.Dest) + " = " + text
 	}
 	return text
 }
@@ -100,11 +100,11 @@ func expression(op *Op, args []string) string {
 	return opcode + "(" + strings.Join(args, ", ") + ")"
 }
 
-// CopiesText writes a leaf's copies.
-func (g *Graph) CopiesText(e *Edge) string {
+// copiesText writes a leaf's copies.
+func (g *Graph) copiesText(e *Edge) string {
 	copies := make([]string, len(e.Copies))
 	for i, c := range e.Copies {
-		copies[i] = g.RegText(c.Dest) + " ← " + g.OperandText(c.Source)
+		copies[i] = g.regText(c.Dest) + " ← " + g.operandText(c.Source)
 	}
 	return strings.Join(copies, ", ")
 }
@@ -117,7 +117,7 @@ func (g *Graph) TreeText(e *Edge) string {
 	case e.Jump != nil:
 		return g.Text(e.Jump)
 	case len(e.Copies) > 0:
-		return fmt.Sprintf("%s, goto %d", g.CopiesText(e), e.To.ID)
+		return fmt.Sprintf("%s, goto %d", g.copiesText(e), e.To.ID)
 	}
 	return fmt.Sprintf("goto %d", e.To.ID)
 }

@@ -18,7 +18,7 @@ import (
 const (
 	// wideMachine is what code is scheduled for unless --machine says otherwise.
 	wideMachine   = "unit"
-	defaultMethod = "percolate"
+	defaultMethod = schedule.Percolate
 	// listedSteps is how many transformations are kept for showing. All are counted.
 	listedSteps = 2000
 )

@@ -22,7 +22,7 @@ func (j joinings) Swap(a, b int) { j[a], j[b] = j[b], j[a] }
 func (j joinings) Less(a, b int) bool {
 	return j[a].flow > j[b].flow || j[a].flow == j[b].flow && j[a].order < j[b].order
 }
-func (j *joinings) Push(x any) { *j = append(*j, x.(joining)) } //nolint:forcetypeassert // heap gives back what it was given
+func (j *joinings) Push(x any) { *j = append(*j, x.(joining)) }
 func (j *joinings) Pop() (last any) {
 	*j, last = (*j)[:len(*j)-1], (*j)[len(*j)-1]
 	return last

@@ -7,7 +7,7 @@ import "github.com/headroom/headroom/core/vliw"
 
 // A Rule says which paths operations should move along.
 type Rule struct {
-	Name, Summary string
+	Name string
 	// Follows says whether to take operations from beyond a jump. Way is the share of the
 	// jump's runs that go there, and path the share of the runs of the node being filled.
 	Follows func(way, path float64) bool
@@ -18,12 +18,12 @@ type Rule struct {
 // Rules are those that a user can choose. The first is the default.
 var Rules = []Rule{
 	{
-		Name: "paths", Summary: "every path that is not rare, the likelier first",
+		Name:    "paths", // every path that is not rare, the likelier first
 		Follows: func(_, path float64) bool { return path >= 0.02 },
 		Grows:   func(*vliw.Edge, bool) bool { return true },
 	},
 	{
-		Name: "trace", Summary: "trace scheduling: only the likeliest way at each jump",
+		Name:    "trace", // trace scheduling: only the likeliest way at each jump
 		Follows: func(way, _ float64) bool { return way >= 0.5 },
 		Grows:   func(e *vliw.Edge, copiedBefore bool) bool { return !copiedBefore && e.Share() >= 0.5 },
 	},
@@ -31,7 +31,7 @@ var Rules = []Rule{
 
 // Blocks is the baseline, under which nothing leaves its basic block.
 var Blocks = Rule{
-	Name: "blocks", Summary: "basic blocks only",
+	Name:    "blocks",
 	Follows: func(_, _ float64) bool { return false },
 	Grows:   func(*vliw.Edge, bool) bool { return false },
 }

@@ -4,8 +4,7 @@ package support
 // a[i+1], so that one computation and a displacement serve for both.
 
 import (
-	"strconv"
-
+	"github.com/headroom/headroom/core/ir"
 	"github.com/headroom/headroom/core/vliw"
 )
 
@@ -41,12 +40,16 @@ func newLinear(undo *[]func()) linear {
 	return linear{map[shape]shapeID{}, newScoped[vliw.Reg, sum](undo), newScoped[shapeID, anchor](undo)}
 }
 
-// widthOf gives the bits of an integer type that Go can compute in, and 0 for any other type.
-func widthOf(typ string) int {
-	if bits, _ := strconv.Atoi(typ[min(1, len(typ)):]); bits > 1 && bits <= 64 && typ[0] == 'i' {
-		return bits
+// linearWidth gives the bits of a type that has sums and linear forms, or 0.
+func linearWidth(typ string) int {
+	if typ == "i1" || ir.IsPointer(typ) && typ != "ptr" { // a truth, or a pointer into another address space
+		return 0
 	}
-	return 0
+	return ir.Bits(typ)
+}
+
+func wrappedInteger(n int64, typ string) vliw.Operand {
+	return vliw.Integer(ir.Wrapped(n, ir.Bits(typ)))
 }
 
 func (l *linear) intern(s shape) shapeID {
@@ -94,7 +97,7 @@ func (l *linear) note(op *vliw.Op) (earlier vliw.Operand, apart int64, found boo
 }
 
 func (l *linear) compute(op *vliw.Op) (sum, bool) {
-	if bits := widthOf(op.Type); op.Kind != vliw.Pure || op.Type != "ptr" && (bits == 0 || bits < 64 && !op.Exact && op.Name != "sext") {
+	if bits := linearWidth(op.Type); op.Kind != vliw.Pure || bits == 0 || bits < 64 && !op.Exact && op.Name != "sext" {
 		return sum{}, false
 	}
 	arg := func(i int) sum { return l.sumOf(op.Args[i]) }

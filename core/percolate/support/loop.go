@@ -31,7 +31,7 @@ type Loop struct {
 	index    map[*vliw.Node]int
 	liveOut  map[*vliw.Edge][]vliw.Reg
 	places   map[*vliw.Op]loopPlace
-	setUp    map[loopExpression]vliw.Operand
+	setUp    map[expression]vliw.Operand
 	// apart has the iterations within which a test has shown that two accesses do not meet.
 	apart map[[2]*vliw.Op]int
 }
@@ -86,7 +86,7 @@ func (o *Opener) Open(body []*vliw.Node) *Loop {
 		return nil
 	}
 	head := body[0]
-	l := &Loop{Graph: g, Source: head.Loop, Nodes: slices.Clone(body), analysis: analysis, setUp: map[loopExpression]vliw.Operand{}, apart: map[[2]*vliw.Op]int{}}
+	l := &Loop{Graph: g, Source: head.Loop, Nodes: slices.Clone(body), analysis: analysis, setUp: map[expression]vliw.Operand{}, apart: map[[2]*vliw.Op]int{}}
 	l.number()
 	for i, n := range body {
 		for _, e := range n.Leaves() {
@@ -126,10 +126,10 @@ func (l *Loop) Prepare() {
 	for again := true; again; {
 		l.ShareExpressions()
 		l.HoistInvariants()
-		again = l.ForwardLoads()
+		again = l.forwardLoads()
 	}
-	l.ReduceStrength()
-	l.DropCounters()
+	l.reduceStrength()
+	l.dropCounters()
 }
 
 func (l *Loop) number() {

@@ -134,8 +134,8 @@ type loopLevel struct {
 	level int
 }
 
-// ForwardLoads removes each load whose value every path has stored or loaded before, and reports whether there was one.
-func (l *Loop) ForwardLoads() bool {
+// forwardLoads removes each load whose value every path has stored or loaded before, and reports whether there was one.
+func (l *Loop) forwardLoads() bool {
 	l.locate()
 	var supplies []*loopSupply
 	for _, n := range l.Nodes {

@@ -8,24 +8,12 @@ import (
 	"github.com/headroom/headroom/core/vliw"
 )
 
-// A loopExpression identifies what a pure operation computes.
-type loopExpression struct {
-	form   *vliw.Form
-	args   [3]vliw.Operand
-	offset int64
-}
-
-func loopExpressionOf(op *vliw.Op) (x loopExpression, ok bool) {
-	x = loopExpression{form: op.Form, offset: op.Offset}
-	return x, copy(x.args[:], op.Args) == len(op.Args) && op.Kind < vliw.Load
-}
-
 // ShareExpressions reads through copies, and reuses a result that every path has computed already.
 func (l *Loop) ShareExpressions() {
 	g, within, above := l.Graph, l.writtenWithin(), l.dominators()
 	// A steady operand has one value from its definition to the end of the iteration.
 	changes := func(o vliw.Operand) bool { return within[o.Reg] && !g.WrittenOnce(o.Reg) }
-	same, computed := map[vliw.Reg]vliw.Operand{}, map[loopExpression][]int{}
+	same, computed := map[vliw.Reg]vliw.Operand{}, map[expression][]int{}
 	through := func(o *vliw.Operand) {
 		if original, known := same[o.Reg]; known {
 			*o = original
@@ -38,7 +26,7 @@ func (l *Loop) ShareExpressions() {
 			}
 		}
 		if len(n.Ops) > 0 && g.WrittenOnce(n.Ops[0].Dest) && !slices.ContainsFunc(n.Ops[0].Args, changes) {
-			if x, ok := loopExpressionOf(n.Ops[0]); ok {
+			if x, ok := expressionOf(n.Ops[0]); ok {
 				if at := slices.IndexFunc(computed[x], func(earlier int) bool { return dominatesInLoop(above, earlier, i) }); at >= 0 {
 					l.replace(n, l.Nodes[computed[x][at]].Ops[0].Dest.Use())
 				} else {

@@ -10,11 +10,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/headroom/headroom/core/ir"
 	"github.com/headroom/headroom/core/vliw"
 )
 
-// ReduceStrength gives accesses that move together one pointer, from which each has a displacement.
-func (l *Loop) ReduceStrength() {
+// reduceStrength gives accesses that move together one pointer, from which each has a displacement.
+func (l *Loop) reduceStrength() {
 	l.locate()
 	g, within := l.Graph, l.writtenWithin()
 	for _, group := range l.accessGroups() {
@@ -57,13 +58,8 @@ type loopTest struct {
 	up        bool
 }
 
-var (
-	oppositePredicate = map[string]string{"eq": "ne", "ne": "eq", "lt": "ge", "ge": "lt", "gt": "le", "le": "gt"}
-	mirroredPredicate = map[string]string{"eq": "eq", "ne": "ne", "lt": "gt", "gt": "lt", "le": "ge", "ge": "le"}
-)
-
-// DropCounters ends the loop on a pointer's last value, where that leaves a counter dead.
-func (l *Loop) DropCounters() {
+// dropCounters ends the loop on a pointer's last value, where that leaves a counter dead.
+func (l *Loop) dropCounters() {
 	// Finding the last value takes up to this many operations. No loop runs long enough to wrap a short stride.
 	const setUpOps, maxStride = 8, 1 << 16
 	if l.Nodes[0].Flow < setUpOps*l.Entry.From.Flow {
@@ -127,16 +123,17 @@ func (s *loopSurvey) testOf(compare *vliw.Op, leavesIfTrue bool) (test loopTest,
 	if !isInduction || t.times != 1 || t.factor != (loopAtom{}) || len(step.terms) > 0 || step.constant != 1 && step.constant != -1 {
 		return test, false
 	}
-	sign, relation := strings.TrimPrefix(compare.Name[:len(compare.Name)-2], "icmp "), compare.Name[len(compare.Name)-2:]
+	relation := ir.RelationOf(compare.Name)
+	sign := strings.TrimSuffix(strings.TrimPrefix(compare.Name, "icmp "), string(relation))
 	if side == 1 {
-		relation = mirroredPredicate[relation]
+		relation = relation.Swapped()
 	}
 	if leavesIfTrue {
-		relation = oppositePredicate[relation]
+		relation = relation.Negated()
 	}
-	test.predicate, test.up = sign+relation, step.constant > 0
+	test.predicate, test.up = sign+string(relation), step.constant > 0
 	if !test.up {
-		relation = mirroredPredicate[relation]
+		relation = relation.Swapped()
 	}
 	if step.inexact && t.atom.typ != test.typ {
 		return test, false

@@ -37,10 +37,17 @@ func (s scoped[K, V]) set(key K, value V) {
 	s.entries[key] = value
 }
 
-type work struct {
+// An expression identifies what a pure operation computes.
+type expression struct {
 	form   *vliw.Form
 	args   [3]vliw.Operand
 	offset int64
+}
+
+// expressionOf fails for an operation that may touch memory, or has many operands.
+func expressionOf(op *vliw.Op) (x expression, ok bool) {
+	x = expression{form: op.Form, offset: op.Offset}
+	return x, copy(x.args[:], op.Args) == len(op.Args) && op.Kind < vliw.Load
 }
 
 type simplifier struct {
@@ -50,7 +57,7 @@ type simplifier struct {
 	undo     []func()
 	// current has the value of each register that the path has written. One with several writers is not really written until the region ends.
 	current scoped[vliw.Reg, vliw.Operand]
-	done    scoped[work, vliw.Operand]
+	done    scoped[expression, vliw.Operand]
 	makers  scoped[vliw.Reg, *vliw.Op]
 	linear
 }
@@ -59,7 +66,7 @@ type simplifier struct {
 func Simplify(g *vliw.Graph, analysis *disambiguate.Analysis) {
 	g.Sweep()
 	s := &simplifier{g: g, analysis: analysis, live: g.Liveness()}
-	s.current, s.done = newScoped[vliw.Reg, vliw.Operand](&s.undo), newScoped[work, vliw.Operand](&s.undo)
+	s.current, s.done = newScoped[vliw.Reg, vliw.Operand](&s.undo), newScoped[expression, vliw.Operand](&s.undo)
 	s.makers, s.linear = newScoped[vliw.Reg, *vliw.Op](&s.undo), newLinear(&s.undo)
 	for _, root := range g.Roots() {
 		if !root.Final {
@@ -143,7 +150,7 @@ func (s *simplifier) simplify(op *vliw.Op, accesses **access) (result vliw.Opera
 	for _, rewrite := range rewrites {
 		rewrite(s.g, op)
 	}
-	switch key := (work{form: op.Form, offset: op.Offset}); {
+	switch key, isPure := expressionOf(op); {
 	case op.Kind == vliw.Load:
 		if result, known = s.forward(op, *accesses); !known {
 			*accesses = &access{op: op, value: op.Dest.Use(), earlier: *accesses}
@@ -152,7 +159,7 @@ func (s *simplifier) simplify(op *vliw.Op, accesses **access) (result vliw.Opera
 		*accesses = &access{op: op, value: op.Args[1], earlier: *accesses}
 	case op.Kind == vliw.Call:
 		*accesses = nil
-	case op.MaySpeculate() && copy(key.args[:], op.Args) == len(op.Args):
+	case isPure:
 		if result, known = s.done.entries[key]; !known {
 			s.done.set(key, op.Dest.Use())
 			s.makers.set(op.Dest, op)
@@ -211,12 +218,11 @@ func (s *simplifier) undisplace(pointer *vliw.Operand) int64 {
 
 // foldIncrement makes (x + 1) + 1 into x + 2, so that the counters of an unwound loop do not wait for each other.
 func (s *simplifier) foldIncrement(op *vliw.Op) (vliw.Operand, bool) {
-	bits := widthOf(op.Type)
 	if _, isConstant := op.Args[0].Int(); isConstant && op.Name == "add" {
 		op.Args[0], op.Args[1] = op.Args[1], op.Args[0]
 	}
 	step, isConstant := op.Args[1].Int()
-	if !isConstant || bits == 0 {
+	if !isConstant || linearWidth(op.Type) == 0 {
 		return vliw.Operand{}, false
 	}
 	if op.Name == "sub" {
@@ -227,10 +233,9 @@ func (s *simplifier) foldIncrement(op *vliw.Op) (vliw.Operand, bool) {
 			op.Args[0], step = maker.Args[0], step+more
 		}
 	}
-	wrapped := func(n int64) vliw.Operand { return vliw.Integer(n << (64 - bits) >> (64 - bits)) }
 	if start, isConstant := op.Args[0].Int(); isConstant {
-		return wrapped(start + step), true
+		return wrappedInteger(start+step, op.Type), true
 	}
-	op.Form, op.Args[1] = s.g.BinaryForm("add", op.Type), wrapped(step)
+	op.Form, op.Args[1] = s.g.BinaryForm("add", op.Type), wrappedInteger(step, op.Type)
 	return op.Args[0], op.Args[1] == vliw.Integer(0)
 }
