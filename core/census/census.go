@@ -16,6 +16,7 @@ import (
 const (
 	cheap    = 1024
 	fewTrips = 128
+	never    = 1 << 63
 )
 
 // Loop holds one loop's counts.
@@ -48,15 +49,16 @@ type Census struct {
 	// Tree is the whole run, with each loop under those that it ran inside.
 	Tree *Context
 
-	program  *trace.Program
-	machine  *machine.Machine
-	code     trace.Code
-	part     trace.Part
-	engine   *trace.Engine
-	nest     trace.Nest
-	open     []invocation // the first stands for the whole run
-	covered  []bool       // by block
-	contexts int
+	program   *trace.Program
+	machine   *machine.Machine
+	code      trace.Code
+	part      trace.Part
+	engine    *trace.Engine
+	nest      trace.Nest
+	open      []invocation // the first stands for the whole run
+	innermost *invocation
+	covered   []bool // by block
+	contexts  int
 	// weight is how many iterations of a Repeat the steps stand for, and else 1.
 	weight uint64
 
@@ -108,7 +110,8 @@ func New(p *trace.Program, m *machine.Machine) *Census {
 	c.engine = trace.NewEngine(&c.part)
 	c.nest = trace.NewNest(p, c)
 	whole := &place{placeKey: placeKey{context: c.Tree}, reachedBy: math.MaxUint64}
-	c.open, c.keys, c.entered = []invocation{{place: whole}}, map[placeKey]uint64{}, map[uint64]*place{}
+	c.open, c.keys, c.entered = []invocation{{place: whole, iterationBegan: never}}, map[placeKey]uint64{}, map[uint64]*place{}
+	c.innermost = &c.open[0]
 	for i := range c.recent {
 		c.recent[i] = whole
 	}
@@ -171,20 +174,26 @@ func (c *Census) repeat(r *trace.Repeat) bool {
 }
 
 // hot takes work, accesses, and the iterations that are cheap to count.
-func (c *Census) hot(events []trace.Event, at int, in *trace.Instruction) (int, *trace.Instruction) {
+func (c *Census) hot(events []trace.Event) (err error) {
 	ticks, accesses := c.Ticks, c.Accesses
-	for in.Quick == trace.Work || in.Quick == trace.Iter && c.nest.InLoop() && c.open[len(c.open)-1].iterate(ticks+in.Ticks) {
-		ticks, accesses = ticks+in.Ticks, accesses+uint64(in.Tag)
-		if !in.Last {
-			in = in.Next()
-		} else if at++; uint(at) < uint(len(events)) {
-			in = c.code.First(events[at])
-		} else {
-			break
+	for _, event := range events {
+		for in := c.code.First(event); ; in = in.Next() {
+			if in.Quick == trace.Work || in.Quick == trace.Iter && c.innermost.iterateCheaply(ticks+in.Ticks) {
+				ticks, accesses = ticks+in.Ticks, accesses+uint64(in.Tag)
+			} else {
+				c.Ticks, c.Accesses = ticks, accesses
+				if in, err = c.code.Take(in, event, c.part.Step); err != nil {
+					return err
+				}
+				ticks, accesses = c.Ticks, c.Accesses
+			}
+			if in.Last {
+				break
+			}
 		}
 	}
 	c.Ticks, c.Accesses = ticks, accesses
-	return at, in
+	return nil
 }
 
 func (c *Census) step(in *trace.Instruction, payload uint64) error {
@@ -260,7 +269,8 @@ func (c *Census) BeginLoop(loop uint32) {
 		}
 		*recent = c.entered[reachedBy]
 	}
-	c.open = append(c.open, invocation{place: *recent, tallies: l.tallies, began: c.Ticks})
+	c.open = append(c.open, invocation{place: *recent, tallies: l.tallies, began: c.Ticks, iterationBegan: never})
+	c.innermost = &c.open[len(c.open)-1]
 	l.tallies.open++
 }
 
@@ -305,14 +315,13 @@ func (c *Census) Iterate() {
 	in.iterations, in.iterationBegan = in.iterations+1, c.Ticks
 }
 
-// iterate begins an iteration, unless the one before was too long for the tally.
-func (in *invocation) iterate(ticks uint64) bool {
-	if cost := ticks - in.iterationBegan; in.iterations > 0 {
-		if cost >= cheap {
-			return false
-		}
-		in.costs[cost]++
+// iterateCheaply begins an iteration if the one before was short enough for the tally.
+func (in *invocation) iterateCheaply(ticks uint64) bool {
+	cost := ticks - in.iterationBegan
+	if cost >= cheap {
+		return false
 	}
+	in.costs[cost]++
 	in.iterations, in.iterationBegan = in.iterations+1, ticks
 	return true
 }
@@ -328,7 +337,7 @@ func (c *Census) addCost(in *invocation) {
 // EndLoop implements trace.Follower.
 func (c *Census) EndLoop(failedTest bool) {
 	in := &c.open[len(c.open)-1]
-	c.open = c.open[:len(c.open)-1]
+	c.open, c.innermost = c.open[:len(c.open)-1], &c.open[len(c.open)-2]
 	trips := in.iterations
 	if trips > 0 && failedTest {
 		trips--

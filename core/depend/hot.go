@@ -1,138 +1,96 @@
 package depend
 
-// This file is the profiler's hot loop: the cached cases of Profiler.step again, with no calls.
+// This file is the profiler's hot loop: the cases of Profiler.step in which every hint is right, without their calls.
 
 import (
 	"github.com/headroom/headroom/core/shadow"
 	"github.com/headroom/headroom/core/trace"
 )
 
-const (
-	// unmatchedKey sets apart the transitions of pieces that are not as wide as
-	// their access. So a cache hit also tells the hot loop that the piece matches.
-	unmatchedKey = 1 << 63
-	// maxWalk is how many zones the hot loop looks through when a guess is wrong.
-	maxWalk = 16
-)
-
-// note counts a dependence whose distance is known. There must be room for an unusual one.
-func (d *Profiler) note(r *row, distance uint64) {
-	if distance == r.usual {
-		r.atUsual++
-	} else {
-		d.unusual[uint(d.unusualCount)%uint(len(d.unusual))] = unusual{r.index, distance}
-		d.unusualCount++
-	}
-}
-
-// guessAgain looks for a stamp's zone near the present, and says whether it found it.
-func (p *past) guessAgain(stamp uint64, guess *uint32) bool {
-	for z := p.top; z > p.top-maxWalk; z-- {
-		if p.zones[z].from <= stamp {
-			*guess = uint32(z) * zoneBytes
-			return true
-		}
-	}
-	return false
-}
-
-// The jumps keep the compiler from merging the cases' values, which costs a third of the speed.
-func (d *Profiler) hot(events []trace.Event, at int, in *trace.Instruction) (int, *trace.Instruction) {
-	directory, zones := d.memory.Directory(), &d.zones[0]
-	for {
-		if in.Quick-trace.Read <= trace.Write-trace.Read {
-			address := events[at].Payload()
-			chunk := directory.Chunk(address)
-			if chunk == nil {
-				return at, in
-			}
-			cell := shadow.CellIn(chunk, address, cellBytes)
-			written := guessed(zones, in.Hints[writeZone])
-			if !written.holds(cell.A) {
-				if d.guessAgain(cell.A, &in.Hints[writeZone]) {
-					continue
+func (d *Profiler) hot(events []trace.Event) (err error) {
+	for _, event := range events {
+		for in := d.code.First(event); ; in = in.Next() {
+			if in.Quick.IsAccess() {
+				chunk := d.directory.Chunk(event.Payload())
+				if chunk == nil {
+					goto slow
 				}
-				return at, in
-			}
-			read := guessed(zones, in.Hints[readZone])
-			if !read.holds(cell.B) {
-				if d.guessAgain(cell.B, &in.Hints[readZone]) {
-					continue
+				cell := shadow.CellIn(chunk, event.Payload(), cellBytes)
+				written := d.guessed(in.Hints[writeZone])
+				if !written.holds(cell.A) {
+					written = d.search(cell.A, &in.Hints[writeZone])
 				}
-				return at, in
-			}
-			access, when := keyOf(in)|stateAndTag(cell.A, cell.B), written.ofWrite+read.ofRead
-			t := &d.cache[in.Hints[lastTransition]%(1<<cacheBits)]
-			if t.access != access || t.zones != when {
-				in.Hints[lastTransition] = cacheIndex(access, when)
-				if t = &d.cache[in.Hints[lastTransition]%(1<<cacheBits)]; t.access != access || t.zones != when {
-					return at, in
+				read := d.guessed(in.Hints[readZone])
+				if !read.holds(cell.B) {
+					read = d.search(cell.B, &in.Hints[readZone])
 				}
-			}
-			if in.Quick == trace.Read {
-				if t.fromWrite != nil {
-					distance := written.recentDistance(cell.A)
-					if distance == 0 || d.unusualCount == len(d.unusual) {
-						return at, in
+				was := *cell
+				k, t := keyOf(in, was, written, read), d.cache.at(in.Hints[lastTransition])
+				if !t.fits(k, read) {
+					in.Hints[lastTransition] = k.offset(0)
+					if t = d.cache.at(in.Hints[lastTransition]); !t.fits(k, read) {
+						if !cell.Has(in.Tag) {
+							goto slow
+						}
+						t = d.secondLook(in, k, written, read)
 					}
-					d.note(t.fromWrite, distance)
 				}
-				cell.A, cell.B = cell.A^t.a, d.stamp|t.b
+				if in.Quick == trace.Read {
+					t.read(cell, d.stamp)
+				} else if t.write(cell, d.stamp); len(t.fromReads) > 0 {
+					d.tally(t, written, read, was, 1)
+					goto done
+				}
+				if t.fromWrite == nil {
+					goto done
+				}
+				if was.A >= written.start {
+					t.fromWrite.distances.Add(written.evenDistance(was.A))
+				} else {
+					t.fromWrite.distances.Add(d.distance(written, was.A))
+				}
 				goto done
 			}
-			if d.unusualCount+len(t.fromReads) >= len(d.unusual) || !written.isRecent(cell.A) || !read.isRecent(cell.B) {
-				return at, in
+			if in.Quick == trace.Work {
+				goto done
 			}
-			if t.fromWrite != nil {
-				d.note(t.fromWrite, written.recentDistance(cell.A))
-			}
-			for i := range t.fromReads {
-				if anti := &t.fromReads[i]; anti.measured {
-					d.note(anti.row, read.recentDistance(cell.B))
+			switch in.Quick {
+			case trace.Iter:
+				if d.top == 0 {
+					goto slow
+				} else if !d.iterateEvenly(d.current()) {
+					d.Iterate()
+				}
+			case trace.Use:
+				slot, written, t := &d.frame[in.B], d.guessed(in.Hints[writeZone]), d.cache.at(in.Hints[lastTransition])
+				if !written.holds(slot.stamp) {
+					d.use(in, slot, 1)
+				} else if !written.label.carried() {
+					break
+				} else if t.key == registerKey(in, slot.site, written) && slot.stamp >= written.start {
+					t.fromWrite.distances.Add(written.evenDistance(slot.stamp))
 				} else {
-					anti.unmeasured++
+					d.use(in, slot, 1)
 				}
-			}
-			cell.A, cell.B = d.stamp|t.a|uint64(in.Tag), t.b
-			goto done
-		}
-		if in.Quick == trace.Iter {
-			if !d.nest.InLoop() || !d.iterateEvenly(guessed(zones, uint32(d.top-1)*zoneBytes)) {
-				return at, in
-			}
-			goto done
-		}
-		if in.Quick == trace.Use {
-			slot, written := &d.slots[d.nest.Base+in.B], guessed(zones, in.Hints[writeZone])
-			if !written.holds(slot.stamp) {
-				if d.guessAgain(slot.stamp, &in.Hints[writeZone]) {
-					continue
+			case trace.Define, trace.Copy, trace.Clear:
+				d.move(in)
+			case trace.Loop, trace.End, trace.Call, trace.Return:
+				if err := d.nest.Follow(in, event.Payload()); err != nil {
+					return err
 				}
-				return at, in
-			}
-			if written.label.carried() {
-				access, distance := keyOf(in)|uint64(slot.site), written.recentDistance(slot.stamp)
-				t := &d.cache[cacheIndex(access, written.ofWrite)]
-				if t.access != access || t.zones != written.ofWrite || distance == 0 || d.unusualCount == len(d.unusual) {
-					return at, in
-				}
-				d.note(t.fromWrite, distance)
+			default:
+				goto slow
 			}
 			goto done
-		}
-		if in.Quick == trace.Slow {
-			return at, in
-		}
-		if in.Quick != trace.Work {
-			d.move(in)
-		}
-	done:
-		if !in.Last {
-			in = in.Next()
-		} else if at++; uint(at) < uint(len(events)) {
-			in = d.code.First(events[at])
-		} else {
-			return at, in
+		slow:
+			if in, err = d.code.Take(in, event, d.part.Step); err != nil {
+				return err
+			}
+		done:
+			if in.Last {
+				break
+			}
 		}
 	}
+	return nil
 }

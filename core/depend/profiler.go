@@ -13,57 +13,8 @@ import (
 	"github.com/headroom/headroom/core/trace"
 )
 
-// A cell holds the stamp of the last write in A and of the latest read in B.
-// The state is split over the low bits of both, above A's tag.
-const (
-	lowBits   = stampUnit - 1
-	cellBytes = 16
-	cacheBits = 17
-	// firstSweep is how many states may exist before those out of use are dropped.
-	firstSweep = 1 << 19
-)
-
-// An access's hints are what it met the last time.
-const (
-	writeZone = iota
-	readZone
-	lastTransition
-)
-
-func stateAndTag(a, b uint64) uint64 { return uint64(uint32(uint16(a)) | uint32(b)<<stampShift) }
-
-func stateOf(cell *shadow.Cell) state { return state(stateAndTag(cell.A, cell.B) >> shadow.TagBits) }
-
-// split gives a state's bits of A and of B.
-func (s state) split() (a, b uint64) {
-	return uint64(s) << shadow.TagBits & lowBits, uint64(s) >> (stampShift - shadow.TagBits)
-}
-
-// A transition is the cached effect of an access. It fills one cache line.
-type transition struct {
-	access, zones uint64
-	// The next state. After a read, a is to be flipped in A, as A keeps its stamp.
-	a, b      uint64
-	fromWrite *row // the carried flow or output dependence, if any
-	fromReads []antiRow
-}
-
-func (t *transition) leadTo(from, to state) {
-	before, _ := from.split()
-	t.a, t.b = to.split()
-	t.a ^= before
-}
-
-type antiRow struct {
-	*row
-	// measured says that the read lay in the same iteration as the latest, so its distance is known.
-	measured bool
-}
-
-type unusual struct {
-	row      uint32
-	distance uint64
-}
+// firstSweep is how many states may exist before those out of use are dropped.
+const firstSweep = 1 << 19
 
 type register struct {
 	stamp uint64
@@ -72,14 +23,15 @@ type register struct {
 
 // A Profiler is a trace.Sink. It must be closed.
 type Profiler struct {
-	cache [1 << cacheBits]transition
 	past
-	code   trace.Code
-	part   trace.Part
-	engine *trace.Engine
-	nest   trace.Nest
-	memory *shadow.Memory
-	slots  []register
+	code      trace.Code
+	part      trace.Part
+	engine    *trace.Engine
+	nest      trace.Nest
+	memory    *shadow.Memory
+	directory *shadow.Directory
+	// frame is the slots from those of the running function on.
+	slots, frame []register
 	// wide numbers the access in progress if it spans several pieces, and is else 0.
 	wide, wideCount uint64
 
@@ -89,12 +41,8 @@ type Profiler struct {
 	sweepAt int
 	links   map[link]*row
 	rows    map[rowKey]*row
-	rowList []*row
 	sweep   sweep // kept for its buffers
-
-	// unusual holds the distances that the hot loop has left for their rows' histograms.
-	unusual      [1024]unusual
-	unusualCount int
+	cache   transitions
 }
 
 // New returns a profiler that has seen nothing.
@@ -107,9 +55,10 @@ func New(p *trace.Program, model trace.Model) (*Profiler, error) {
 	d.part = trace.Part{Code: &d.code, Step: d.step, Repeat: d.repeat, Hot: d.hot}
 	d.engine = trace.NewEngine(&d.part)
 	d.nest = trace.NewNest(p, d)
-	d.slots = trace.Slots(&d.nest, d.slots)
+	d.Enter(0)
 	var err error
 	d.memory, err = shadow.New(cellBytes)
+	d.directory = d.memory.Directory()
 	return d, err
 }
 
@@ -128,21 +77,18 @@ func (d *Profiler) adapt(step trace.Step, in *trace.Instruction) bool {
 		return false
 	}
 	in.Tag = shadow.TagOf(uint64(in.B))
-	// The profiler has no use for ticks, so that field holds the instruction's part of a cache key.
-	in.Ticks = uint64(in.A)<<42 | uint64(in.Tag&shadow.TagMask)<<38 | uint64(in.Kind)<<32
+	in.Ticks = instructionKey(in)
 	switch in.Kind {
 	case trace.Read, trace.Write:
 		in.Plain = in.Tag != shadow.NoTag
 	case trace.Loop, trace.Iter, trace.End, trace.Use, trace.Define, trace.Copy, trace.Clear:
 		in.Plain = true
 	}
-	if in.Plain && in.Kind != trace.Loop && in.Kind != trace.End {
+	if in.Plain || in.Kind.IsBoundary() {
 		in.Quick = in.Kind
 	}
 	return true
 }
-
-func keyOf(in *trace.Instruction) uint64 { return in.Ticks }
 
 // Consume implements trace.Sink.
 func (d *Profiler) Consume(events []trace.Event) error {
@@ -151,6 +97,7 @@ func (d *Profiler) Consume(events []trace.Event) error {
 
 // ConsumePacked implements trace.PackedSink.
 func (d *Profiler) ConsumePacked(events trace.Packed) error {
+	d.allow(events.Len())
 	if err := d.memory.Feed(events, d.engine); err != nil {
 		return err
 	}
@@ -158,14 +105,11 @@ func (d *Profiler) ConsumePacked(events trace.Packed) error {
 }
 
 func (d *Profiler) step(in *trace.Instruction, payload uint64) error {
-	if d.unusualCount > len(d.unusual)/2 {
-		d.drainUnusual()
-	}
 	switch in.Kind {
 	case trace.Read, trace.Write, trace.Release:
 		d.access(in, payload)
 	case trace.Use:
-		d.use(in, &d.slots[d.nest.Base+in.B], 1)
+		d.use(in, &d.frame[in.B], 1)
 	case trace.Define, trace.Copy, trace.Clear:
 		d.move(in)
 	case trace.Free:
@@ -174,35 +118,6 @@ func (d *Profiler) step(in *trace.Instruction, payload uint64) error {
 		return d.nest.Follow(in, payload)
 	}
 	return nil
-}
-
-// cacheIndex places a transition. An access is a key from adapt, with a state and tag.
-func cacheIndex(access, zones uint64) uint32 {
-	return uint32((access*scramble + zones) >> (64 - cacheBits))
-}
-
-// lookup returns the cache entry for an access, and whether it is the right one.
-func (d *Profiler) lookup(access, zones uint64) (*transition, bool) {
-	t := &d.cache[cacheIndex(access, zones)]
-	cached := t.access == access && t.zones == zones
-	t.access, t.zones = access, zones
-	return t, cached
-}
-
-// transition finds what an access does to a cell, and the zones of the cell's write and latest read.
-func (d *Profiler) transition(in *trace.Instruction, cell *shadow.Cell) (t *transition, written, read *zone) {
-	written, read = d.zoneOf(cell.A, &in.Hints[writeZone]), d.zoneOf(cell.B, &in.Hints[readZone])
-	access := keyOf(in) | stateAndTag(cell.A, cell.B)
-	if uint8(cell.A)&shadow.TagMask != in.Tag {
-		access |= unmatchedKey
-	}
-	t, cached := d.lookup(access, written.ofWrite+read.ofRead)
-	if !cached && in.Kind == trace.Read {
-		d.planRead(t, in.A, stateOf(cell), written, read)
-	} else if !cached {
-		d.planWrite(t, in.A, stateOf(cell), written, read)
-	}
-	return t, written, read
 }
 
 func (d *Profiler) touch(in *trace.Instruction, cell *shadow.Cell) {
@@ -227,9 +142,9 @@ func (d *Profiler) touchAll(in *trace.Instruction, cells []*shadow.Cell) {
 
 func (d *Profiler) update(in *trace.Instruction, t *transition, cell *shadow.Cell) {
 	if in.Kind == trace.Read {
-		cell.A, cell.B = cell.A^t.a, d.stamp|t.b
+		t.read(cell, d.stamp)
 	} else {
-		cell.A, cell.B = d.stamp|t.a|cell.A&shadow.TagMask, t.b
+		t.write(cell, d.stamp)
 	}
 }
 
@@ -239,7 +154,10 @@ func (d *Profiler) tally(t *transition, written, read *zone, cell shadow.Cell, t
 		d.count(t.fromWrite, d.distance(written, cell.A), times)
 	}
 	for _, anti := range t.fromReads {
-		if anti.measured {
+		if written.index < min(anti.zone, read.index) {
+			anti.exposed = true
+		}
+		if anti.zone > read.index {
 			d.count(anti.row, d.distance(read, cell.B), times)
 		} else if d.isFirstPiece(anti.row) {
 			anti.unmeasured += times
@@ -248,7 +166,7 @@ func (d *Profiler) tally(t *transition, written, read *zone, cell shadow.Cell, t
 }
 
 func (d *Profiler) move(in *trace.Instruction) {
-	slots, value := d.slots[d.nest.Base:], register{}
+	slots, value := d.frame, register{}
 	switch in.Kind {
 	case trace.Define:
 		value = register{d.stamp, in.A}
@@ -263,25 +181,18 @@ func (d *Profiler) use(in *trace.Instruction, slot *register, times uint64) {
 	if !written.label.carried() {
 		return
 	}
-	t, cached := d.lookup(keyOf(in)|uint64(slot.site), written.ofWrite)
-	if !cached {
-		t.fromWrite = d.record(link{trace.Flow, slot.site, in.A, written.label})
-	}
-	d.count(t.fromWrite, d.distance(written, slot.stamp), times)
+	d.count(d.registerRow(in, slot.site, written), d.distance(written, slot.stamp), times)
 }
 
 // count takes a dependence once an access, however many pieces show it, but notes each distance.
 func (d *Profiler) count(r *row, distance, times uint64) {
-	switch first := d.isFirstPiece(r); {
-	case distance == r.usual && !first:
-		return
-	case !first:
-		r.unmeasured-- // it may wrap; the sum with the measured ones is right
-		fallthrough
-	case distance != r.usual:
-		r.settle(distance)
+	if !d.isFirstPiece(r) {
+		if distance == r.distances.Latest() {
+			return
+		}
+		r.unmeasured--
 	}
-	r.atUsual += times
+	r.distances.AddRun(distance, times)
 }
 
 func (d *Profiler) isFirstPiece(r *row) bool {
@@ -291,19 +202,6 @@ func (d *Profiler) isFirstPiece(r *row) bool {
 	first := r.lastWide != d.wide
 	r.lastWide = d.wide
 	return first
-}
-
-// drainUnusual makes a distance the usual one when it comes twice in a row.
-func (d *Profiler) drainUnusual() {
-	for _, u := range d.unusual[:d.unusualCount] {
-		if r := d.rowList[u.row]; u.distance == r.lastUnusual {
-			d.count(r, u.distance, 1)
-		} else {
-			r.lastUnusual, r.measured = u.distance, r.measured+1
-			r.distances.AddScattered(u.distance)
-		}
-	}
-	d.unusualCount = 0
 }
 
 func (d *Profiler) access(in *trace.Instruction, address uint64) {
@@ -328,24 +226,21 @@ func (d *Profiler) access(in *trace.Instruction, address uint64) {
 }
 
 // Enter implements trace.Follower.
-func (d *Profiler) Enter(uint32) { d.slots = trace.Slots(&d.nest, d.slots) }
+func (d *Profiler) Enter(uint32) {
+	d.slots = trace.Slots(&d.nest, d.slots)
+	d.frame = d.slots[d.nest.Base:]
+}
 
 // Leave implements trace.Follower.
-func (d *Profiler) Leave() {}
+func (d *Profiler) Leave() { d.frame = d.slots[d.nest.Base:] }
 
 // Finish implements trace.Sink.
-func (d *Profiler) Finish() error {
-	d.drainUnusual()
-	for _, r := range d.rowList {
-		r.settle(0)
-	}
-	return nil
-}
+func (d *Profiler) Finish() error { return nil }
 
 // tidy runs between batches. It drops the states that no cell is in, which
 // keeps memory in step with the footprint where recursion makes ever new ones.
 func (d *Profiler) tidy() error {
-	if d.budget >= maxStamp || len(d.states.layers) >= maxStates/2 {
+	if d.stamp >= maxStamp/4*3 || len(d.states.layers) >= maxStates/2 {
 		return errors.New("the run is too long to tell its iterations apart; try a smaller input")
 	}
 	if len(d.states.layers)+len(d.states.sets.unions) < d.sweepAt {
@@ -356,7 +251,7 @@ func (d *Profiler) tidy() error {
 	d.states = newStates()
 	d.memory.All(func(_, _ uint64, cell *shadow.Cell) {
 		a, b := d.states.adopt(old, stateOf(cell), moved).split()
-		cell.A, cell.B = cell.A&^(lowBits&^shadow.TagMask)|a, cell.B&^lowBits|b
+		cell.A, cell.B = cell.A&^(lowBits&^shadow.TagMask)|uint64(a), cell.B&^lowBits|uint64(b)
 	})
 	clear(d.cache[:])
 	d.sweepAt = max(d.sweepAt, 2*len(d.states.layers), d.memory.MostPieces/16)

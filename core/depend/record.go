@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/headroom/headroom/core/shadow"
 	"github.com/headroom/headroom/core/stats"
 	"github.com/headroom/headroom/core/trace"
 )
@@ -24,27 +25,12 @@ const neverWritten = math.MaxUint32
 
 // A row counts the carried dependences that look the same to a programmer.
 type row struct {
-	// Most dependences keep one distance, so those at the usual one are only counted.
-	usual, atUsual uint64
-	lastUnusual    uint64
-	index          uint32 // in the profiler's list
-	unmeasured     uint64
-	distances      stats.Histogram
-	measured       uint64 // those in distances
-	lastWide       uint64
+	distances stats.Histogram
+	// unmeasured is the count less the number of distances. It wraps if accesses had several.
+	unmeasured uint64
+	lastWide   uint64
 	// exposed says that an anti-dependence's read saw a value from before the loop.
 	exposed bool
-}
-
-// settle moves the count at the usual distance into the histogram, and makes another distance the usual one.
-func (r *row) settle(usual uint64) {
-	r.add(r.usual, r.atUsual)
-	r.usual, r.atUsual = usual, 0
-}
-
-func (r *row) add(distance, count uint64) {
-	r.distances.AddRun(distance, count)
-	r.measured += count
 }
 
 type rowKey struct {
@@ -69,26 +55,44 @@ func (d *Profiler) record(l link) *row {
 	if l.label.carried() {
 		key := d.rowOf(l)
 		if r = d.rows[key]; r == nil {
-			r = &row{index: uint32(len(d.rowList))}
-			d.rows[key], d.rowList = r, append(d.rowList, r)
+			r = &row{}
+			d.rows[key] = r
 		}
 	}
 	d.links[l] = r
 	return r
 }
 
+// plan fills in a transition, and the range of the latest read's zones for which it holds.
+func (d *Profiler) plan(t *transition, in *trace.Instruction, written, read *zone) {
+	from := state(uint32(t.access) >> shadow.TagBits)
+	t.lowest, t.more = read.index, 0
+	if above := d.states.aboveEarlierReads(from); read.index >= above {
+		t.lowest, t.more = above, latestZone-above
+	}
+	if in.Kind == trace.Read {
+		d.planRead(t, in.A, from, written, read)
+	} else {
+		d.planWrite(t, in.A, from, written, read)
+		t.a |= uint32(t.access) & shadow.TagMask
+	}
+}
+
 func (d *Profiler) planRead(t *transition, site uint32, from state, written, read *zone) {
-	t.fromWrite, t.fromReads = nil, t.fromReads[:0]
 	if writer := d.states.layers[from].writer; writer != 0 {
 		t.fromWrite = d.record(link{trace.Flow, writer - 1, site, written.label})
 	} else {
 		d.record(link{trace.Flow, neverWritten, site, 0})
 	}
-	t.leadTo(from, d.states.afterRead(from, site, read, d.model == trace.Exact))
+	to, pinned := d.states.afterRead(from, site, read, d.model == trace.Exact)
+	before, _ := from.split()
+	t.a, t.b = to.split()
+	if t.a ^= before; pinned {
+		t.lowest, t.more = read.index, 0
+	}
 }
 
 func (d *Profiler) planWrite(t *transition, site uint32, from state, written, read *zone) {
-	t.fromWrite, t.fromReads = nil, t.fromReads[:0]
 	t.a, t.b = d.states.intern(layer{writer: site + 1}).split()
 	if d.program.Sites[site].Register {
 		return
@@ -98,18 +102,14 @@ func (d *Profiler) planWrite(t *transition, site uint32, from state, written, re
 		t.fromWrite = d.record(link{trace.Output, top.writer - 1, site, written.label})
 	}
 	for l := top; l.readers != 0; l = d.states.layers[l.below] {
-		index, where := l.zone, l.label
-		if index >= read.index {
-			index, where = read.index, read.label
+		where := l.label
+		if l.zone >= read.index {
+			where = read.label
 		}
 		for _, reader := range d.states.sets.members[l.readers] {
 			r := d.record(link{trace.Anti, reader, site, where})
-			if r == nil {
-				continue
-			}
-			r.exposed = r.exposed || written.index < index
-			if !slices.ContainsFunc(t.fromReads, func(a antiRow) bool { return a.row == r }) {
-				t.fromReads = append(t.fromReads, antiRow{r, l.zone > read.index})
+			if r != nil && !slices.ContainsFunc(t.fromReads, func(a antiRow) bool { return a.row == r }) {
+				t.fromReads = append(t.fromReads, antiRow{r, l.zone})
 			}
 		}
 	}

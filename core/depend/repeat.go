@@ -64,7 +64,7 @@ func (d *Profiler) repeat(r *trace.Repeat) bool {
 	if s.sortColumns(); !s.fitsStride() {
 		return false
 	}
-	budget := d.budget + uint64(r.Count*(1+len(s.boundaries)))*wastePerIteration
+	budget := d.budget
 	s.goTo(0, 0)
 	s.inOrder()
 	for _, column := range s.moving {
@@ -95,7 +95,7 @@ func (s *sweep) sortColumns() {
 		case column.IsAccess():
 			s.moving = append(s.moving, movingColumn{column, len(s.boundaries)})
 		case column.Kind == trace.Define || column.Kind == trace.Copy || column.Kind == trace.Clear:
-			s.registers = append(s.registers, writtenSlot{slot: &s.slots[s.nest.Base+column.B]})
+			s.registers = append(s.registers, writtenSlot{slot: &s.frame[column.B]})
 		}
 	}
 	// Where columns read the same array, the one that is ahead reaches each place first.
@@ -209,7 +209,7 @@ func (s *sweep) iteration(iteration int, times uint64) (steady bool) {
 			s.update(column.Instruction, t, cell)
 			places = places[1:]
 		case column.Kind == trace.Use:
-			slot := &s.slots[s.nest.Base+column.B]
+			slot := &s.frame[column.B]
 			meet(slot.stamp)
 			s.use(column.Instruction, slot, times)
 		case column.Kind == trace.Define || column.Kind == trace.Copy || column.Kind == trace.Clear:
@@ -288,9 +288,9 @@ func (s *sweep) patternOf(in *trace.Instruction, t *transition, first *shadow.Ce
 		slope: shadow.Cell{A: written.slope, B: read.slope}, span: shadow.Cell{A: written.span, B: read.span},
 	}
 	if stampStep := uint64(lane.Step) * s.stride; in.Kind == trace.Write {
-		p.flip, p.flipStep.A = shadow.Cell{A: s.stamp | t.a | uint64(in.Tag), B: t.b}, stampStep
+		p.flip, p.flipStep.A = shadow.Cell{A: s.stamp | uint64(t.a), B: uint64(t.b)}, stampStep
 	} else {
-		p.keep.A, p.flip, p.flipStep.B = ^uint64(0), shadow.Cell{A: t.a, B: s.stamp | t.b}, stampStep
+		p.keep.A, p.flip, p.flipStep.B = ^uint64(0), shadow.Cell{A: uint64(t.a), B: s.stamp | uint64(t.b)}, stampStep
 	}
 	return p
 }

@@ -51,28 +51,42 @@ func (s *states) intern(l layer) state {
 	return id
 }
 
-// afterRead adds a read. Previous is the zone in which the latest read now lies.
-func (s *states) afterRead(from state, site uint32, previous *zone, keepEarlier bool) state {
+// aboveEarlierReads gives the lowest zone that lies above those of all reads but the latest group.
+func (s *states) aboveEarlierReads(top state) uint32 {
+	if below := &s.layers[s.layers[top].below]; below.readers != 0 {
+		return below.zone + 1
+	}
+	return 0
+}
+
+// afterRead adds a read. Previous is the zone in which the latest read now lies, and pinned says that the new state names it.
+func (s *states) afterRead(from state, site uint32, previous *zone, keepEarlier bool) (to state, pinned bool) {
 	var merged siteSet
 	for ; s.layers[from].zone >= max(previous.index, 1); from = s.layers[from].below {
 		merged = s.sets.union(merged, s.layers[from].readers)
 	}
-	writer, reader := s.layers[from].writer, s.sets.single(site)
-	// In a recursion, an outer invocation of the loop may carry these reads already, and it outlasts this one.
-	if previous.label.carried() && s.carries(from, previous.label, merged) {
+	writer, readers := s.layers[from].writer, s.sets.single(site)
+	later := s.sets.union(merged, readers)
+	switch {
+	case !keepEarlier || previous.label == 0:
+		merged = 0
+	case previous.isCurrent(): // no loop can come between those reads and this one
+		merged, readers = 0, later
+	case previous.label.carried() && s.carries(from, previous.label, merged):
+		// In a recursion, an outer invocation of the loop carries these reads already, and it outlasts this one.
 		previous = previous.before()
 	}
 	// A read that no loop carries yet adds nothing to a later one from the same site.
-	for later := s.sets.union(merged, reader); s.layers[from].readers != 0 && !s.layers[from].label.carried() && s.sets.includes(later, s.layers[from].readers); {
+	for s.layers[from].readers != 0 && !s.layers[from].label.carried() && s.sets.includes(later, s.layers[from].readers) {
 		from = s.layers[from].below
 	}
-	if keepEarlier && previous.label != 0 && merged != 0 && (merged != reader || previous.label.carried()) {
+	if pinned = merged != 0 && (merged != readers || previous.label.carried()); pinned {
 		if top := s.layers[from]; top.zone == previous.index {
 			from, merged = top.below, s.sets.union(merged, top.readers)
 		}
 		from = s.intern(layer{from, writer, previous.index, previous.label, merged})
 	}
-	return s.intern(layer{below: from, writer: writer, zone: latestZone, readers: reader})
+	return s.intern(layer{below: from, writer: writer, zone: latestZone, readers: readers}), pinned
 }
 
 // carries looks near the top of a stack for reads from the sites that the loop carries.

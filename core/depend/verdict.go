@@ -135,7 +135,7 @@ func (d *Profiler) dependences(j *judge, loop uint32, within map[uint32]bool) []
 		slices.SortFunc(links, func(a, b link) int { return cmp.Or(cmp.Compare(a.sink, b.sink), cmp.Compare(a.source, b.source)) })
 		dependence := Dependence{
 			Kind: key.kind, Variable: key.variable, Register: key.register, Source: key.source, Sink: key.sink,
-			Count: r.measured + r.unmeasured, Distances: &r.distances, exposed: r.exposed, links: links,
+			Count: r.distances.Count() + r.unmeasured, Distances: &r.distances, exposed: r.exposed, links: links,
 		}
 		if !slices.ContainsFunc(links, func(l link) bool { return !j.reduces(l, within) }) {
 			dependence.Operator = d.program.Sites[links[0].sink].Update

@@ -13,7 +13,6 @@ package depend
 // stride whenever an iteration outgrows it.
 
 import (
-	"math"
 	"sort"
 	"unsafe"
 )
@@ -23,18 +22,21 @@ const (
 	stampShift = 16
 	stampUnit  = 1 << stampShift
 	maxStamp   = 1 << 63
+	never      = maxStamp
 	// Spacing wastes stamps, by a factor that compounds through nested loops.
-	// It may waste this many for each iteration of the run, and a head start.
-	wastePerIteration = 1024 * stampUnit
-	freeIterations    = 1 << 28
+	// It may waste this many for each event of the run, and a head start.
+	wastePerEvent = 1024 * stampUnit
+	freeEvents    = 1 << 28
 
 	// wideShift is the least stride of a loop with others inside, so that short ones need no second segment.
 	wideShift = stampShift + 7
 
-	zoneBits  = 24
+	// near is how many zones a search compares at once.
+	near = 8
+
+	// A cache key has the labels of a write's and a read's zone, and this flag.
 	labelBits = 20
-	// scramble is odd, so multiplying by it loses nothing.
-	scramble = 0x9e3779b97f4a7c15
+	isCurrent = 1 << (2 * labelBits)
 )
 
 // A label is 2*(loop+1), plus 1 if the loop carries the dependence and does not
@@ -48,7 +50,7 @@ func (l label) carried() bool { return l%2 == 1 }
 
 type zone struct {
 	from uint64
-	// The zone as a term of a cache key, for a write and for a read. They are scrambled already.
+	// The zone as a term of a cache key, for a write and for a read.
 	ofWrite, ofRead uint64
 	label           label
 	index           uint32
@@ -85,49 +87,60 @@ type past struct {
 }
 
 func newPast() past {
-	return past{stamp: stampUnit, budget: freeIterations * wastePerIteration, zones: []zone{{}, {from: math.MaxUint64, index: 1}}}
+	p := past{stamp: stampUnit, budget: freeEvents * wastePerEvent, zones: []zone{{ofRead: isCurrent}}}
+	p.grow()
+	return p
 }
+
+// allow raises the budget for so many events.
+func (p *past) allow(events uint64) { p.budget = min(p.budget+events*wastePerEvent, maxStamp/2) }
 
 // BeginLoop implements trace.Follower.
 func (p *past) BeginLoop(loop uint32) {
 	p.stamp += stampUnit
-	p.budget += wastePerIteration
-	if p.top+3 >= len(p.zones) {
+	if p.top+2+near >= len(p.zones) {
 		p.grow()
 	}
-	odd, even := &p.zones[p.top+1], &p.zones[p.top+2]
+	outer := p.current()
+	odd := outer.next()
+	even := odd.next()
 	odd.from, odd.previous, odd.segment = p.stamp, p.stamp, segment{start: p.stamp, shift: stampShift}
-	even.from, even.closed = p.stamp, p.zones[p.top].closed
+	even.from, even.closed = p.stamp, outer.closed
 	odd.setLabel(labelOf(loop) + 1)
 	even.setLabel(labelOf(loop))
+	outer.ofRead, even.ofRead = outer.ofRead&^isCurrent, even.ofRead|isCurrent
 	p.top += 2
 }
 
+func (p *past) current() *zone { return p.guessed(uint32(p.top) * zoneBytes) }
+
+func (z *zone) isCurrent() bool { return z.ofRead&isCurrent != 0 }
+
 func (p *past) grow() {
 	old := p.zones
-	p.zones = make([]zone, 2*len(old))
+	p.zones = make([]zone, 2*len(old)+2*near)
 	for i := copy(p.zones, old); i < len(p.zones); i++ {
-		p.zones[i] = zone{from: math.MaxUint64, index: uint32(i)}
+		p.zones[i] = zone{from: never, index: uint32(i)}
 	}
 }
 
 func (z *zone) setLabel(l label) {
-	z.label, z.ofWrite, z.ofRead = l, uint64(l)<<(zoneBits+labelBits)*scramble, (uint64(l)<<zoneBits+uint64(z.index))*scramble
+	z.label, z.ofWrite, z.ofRead = l, uint64(l)<<labelBits, uint64(l)
 }
 
 // Iterate implements trace.Follower.
 func (p *past) Iterate() {
-	z, current := &p.zones[p.top-1], &p.zones[p.top]
-	if p.iterateEvenly(z) {
+	current := p.current()
+	if p.iterateEvenly(current) {
 		return
 	}
+	z := current.before()
 	began := current.from
 	shift := max(z.shift+1, wideShift)
 	if began+1<<z.shift > p.stamp { // too many stamps are wasted
 		shift = stampShift
 	}
 	p.stamp += stampUnit
-	p.budget += wastePerIteration
 	if int(current.closed) == len(p.closed) {
 		p.closed = append(p.closed, closedSegment{})
 	}
@@ -138,20 +151,22 @@ func (p *past) Iterate() {
 }
 
 // iterateEvenly begins an iteration one stride after the last, if it can.
-func (p *past) iterateEvenly(z *zone) bool {
-	current := z.next()
+func (p *past) iterateEvenly(current *zone) bool {
+	z := current.before()
 	next := current.from + 1<<(z.shift&63)
 	if next <= p.stamp || next > p.budget {
 		return false
 	}
-	p.budget += wastePerIteration
 	p.stamp, z.previous, current.from = next, current.from, next
 	return true
 }
 
 // EndLoop implements trace.Follower.
 func (p *past) EndLoop(bool) {
-	p.zones[p.top].from, p.zones[p.top-1].from = math.MaxUint64, math.MaxUint64
+	even := p.current()
+	odd := even.before()
+	even.from, odd.from = never, never
+	odd.before().ofRead |= isCurrent
 	p.top -= 2
 }
 
@@ -164,41 +179,53 @@ func (z *zone) before() *zone { return (*zone)(unsafe.Add(unsafe.Pointer(z), -in
 func (z *zone) holds(stamp uint64) bool { return z.from <= stamp && stamp < z.next().from }
 
 // guessed follows a guess, which is a zone's offset in bytes.
-func guessed(first *zone, guess uint32) *zone {
-	return (*zone)(unsafe.Add(unsafe.Pointer(first), guess))
+func (p *past) guessed(guess uint32) *zone {
+	return (*zone)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(p.zones)), guess))
 }
 
 // zoneOf finds a stamp's zone, and leaves it as the guess for the next time.
 func (p *past) zoneOf(stamp uint64, guess *uint32) *zone {
-	if z := guessed(&p.zones[0], *guess); z.holds(stamp) {
+	if z := p.guessed(*guess); z.holds(stamp) {
 		return z
 	}
-	*guess = zoneBytes * uint32(sort.Search(p.top, func(i int) bool { return p.zones[i+1].from > stamp }))
-	return guessed(&p.zones[0], *guess)
+	return p.search(stamp, guess)
 }
+
+// search is zoneOf without the guess. It has few branches, since none could be predicted.
+func (p *past) search(stamp uint64, guess *uint32) *zone {
+	low, count := uint32(max(p.top-near+1, 0)), uint32(near)
+	if p.zones[low].from > stamp {
+		if low, count = 0, low; p.zones[near].from > stamp {
+			count = near
+		}
+	}
+	for ; count > near; count -= count / 2 {
+		low += count / 2 & (p.guessed((low+count/2)*zoneBytes).follows(stamp) - 1)
+	}
+	z := (*[near]zone)(p.zones[low:])
+	*guess = zoneBytes * (low + near - 1 - z[1].follows(stamp) - z[2].follows(stamp) - z[3].follows(stamp) -
+		z[4].follows(stamp) - z[5].follows(stamp) - z[6].follows(stamp) - z[7].follows(stamp))
+	return p.guessed(*guess)
+}
+
+// follows is 1 if the zone begins after the stamp, and else 0.
+func (z *zone) follows(stamp uint64) uint32 { return uint32((stamp - z.from) >> 63) }
 
 // distance counts the iterations since a stamp that lies in an odd zone.
 func (p *past) distance(z *zone, stamp uint64) uint64 {
-	if d := z.recentDistance(stamp); d != 0 {
-		return d
+	if stamp >= z.start {
+		return z.evenDistance(stamp)
+	}
+	if stamp >= z.previous {
+		return 1
 	}
 	closed := p.closed[:z.next().closed]
 	s := &closed[sort.Search(len(closed), func(i int) bool { return closed[i].start > stamp })-1]
 	return z.iterationAt(z.next().from) - min(s.iterationAt(stamp), s.lastIteration)
 }
 
-func (z *zone) isRecent(stamp uint64) bool { return stamp >= z.start || stamp >= z.previous }
-
-// recentDistance gives 0 for a stamp that lies in an earlier segment.
-func (z *zone) recentDistance(stamp uint64) uint64 {
-	if stamp >= z.start {
-		return (z.next().from-1-stamp)>>(z.shift&63) + 1
-	}
-	if stamp >= z.previous {
-		return 1
-	}
-	return 0
-}
+// evenDistance is for a stamp of the latest segment.
+func (z *zone) evenDistance(stamp uint64) uint64 { return (z.next().from-1-stamp)>>(z.shift&63) + 1 }
 
 func (s *segment) iterationAt(stamp uint64) uint64 {
 	return s.firstIteration + (stamp-s.start)>>(s.shift&63)

@@ -102,24 +102,29 @@ func TagOf(size uint64) uint8 {
 // Match returns the cell of the live piece with this address and tag, or nil.
 func (m *Memory) Match(address uint64, tag uint8) *Cell {
 	if chunk := m.chunks.Chunk(address); chunk != nil {
-		if c := m.cell(chunk, address); uint8(c.A)&TagMask == tag {
+		if c := m.cell(chunk, address); c.Has(tag) {
 			return c
 		}
 	}
 	return nil
 }
 
+// Has reports whether the cell is that of a live piece with the tag.
+func (c *Cell) Has(tag uint8) bool { return uint8(c.A)&TagMask == tag }
+
 // A Directory holds each chunk's address, or nil for one that is unused. Hot
-// loops keep it in a register, and find cells by themselves.
+// loops find cells by themselves, with a size of cell that is a constant.
 type Directory [chunkCount]unsafe.Pointer
 
 // Directory is valid until Close.
 func (m *Memory) Directory() *Directory { return m.chunks }
 
 // Chunk finds an address's chunk.
-func (d *Directory) Chunk(address uint64) unsafe.Pointer { return d[address>>chunkBits%chunkCount] }
+func (d *Directory) Chunk(address uint64) unsafe.Pointer {
+	// Indexing would first touch entry 0, to check for nil.
+	return *(*unsafe.Pointer)(unsafe.Add(unsafe.Pointer(d), address>>chunkBits%chunkCount*8))
+}
 
-// cellIn finds an address's cell, live or not, in its chunk.
 // CellIn finds an address's cell, live or not, in its chunk.
 func CellIn(chunk unsafe.Pointer, address uint64, cellBytes uintptr) *Cell {
 	return (*Cell)(unsafe.Add(chunk, uintptr(address%8*planeCells+address%chunkBytes/8)*cellBytes))

@@ -42,13 +42,14 @@ type Clock struct {
 	// earlierReads is all ones if a write waits for every read, and else zero.
 	earlierReads uint64
 
-	code   trace.Code
-	part   trace.Part
-	engine *trace.Engine
-	nest   trace.Nest
-	memory *shadow.Memory
-	slots  []origin
-	ports  [trace.Ports]origin
+	code      trace.Code
+	part      trace.Part
+	engine    *trace.Engine
+	nest      trace.Nest
+	memory    *shadow.Memory
+	directory *shadow.Directory
+	slots     []origin
+	ports     [trace.Ports]origin
 
 	scenario Scenario
 	program  *trace.Program
@@ -88,6 +89,7 @@ func New(p *trace.Program, s Scenario, observer Observer) (*Clock, error) {
 	c.slots = trace.Slots(&c.nest, c.slots)
 	var err error
 	c.memory, err = shadow.New(uintptr(c.detail))
+	c.directory = c.memory.Directory()
 	return c, err
 }
 

@@ -4,7 +4,6 @@ package stats
 import (
 	"math"
 	"math/bits"
-	"slices"
 
 	"gonum.org/v1/gonum/stat"
 )
@@ -17,7 +16,7 @@ const (
 	subBucketBits = 5
 )
 
-// A Histogram counts whole numbers. Its zero value is empty and ready.
+// A Histogram counts whole numbers below 2^63. Its zero value is empty and ready.
 type Histogram struct {
 	// Most series repeat one value, so the latest run waits here.
 	last, run uint64
@@ -38,47 +37,80 @@ func (h *Histogram) Add(value uint64) {
 	h.run++
 }
 
-func (h *Histogram) flush(next uint64) {
-	if h.run > 0 {
-		h.widen(h.last, h.last)
-		h.add(bucketOf(h.last), bucket{h.run, float64(h.run) * float64(h.last)})
+// AddRun counts a value so many times.
+func (h *Histogram) AddRun(value, count uint64) {
+	if count > 0 {
+		h.Add(value)
+		h.run += count - 1
 	}
-	h.last, h.run = next, 0
 }
 
+// Latest is the value that was added last, or 0.
+func (h *Histogram) Latest() uint64 { return h.last }
+
+// flush ends the latest run. Scattered values all pass through here, so it has no branch that depends on them.
+func (h *Histogram) flush(next uint64) {
+	value, count, index := h.last, h.run, bucketOf(h.last)
+	if index >= uint(len(h.buckets)) || count == 0 {
+		h.flushFirst(next)
+		return
+	}
+	b := &h.buckets[index]
+	b.count, b.sum = b.count+count, b.sum+float64(int64(count))*float64(int64(value))
+	h.last, h.run, h.min, h.max = next, 0, min(h.min, value), max(h.max, value)
+}
+
+func (h *Histogram) flushFirst(next uint64) {
+	if h.run > 0 {
+		h.widen(h.last, h.last)
+		h.flush(next)
+	}
+	h.last = next
+}
+
+// widen makes room for a range of values.
 func (h *Histogram) widen(least, greatest uint64) {
 	if len(h.buckets) == 0 {
 		h.min, h.max = least, greatest
 	}
 	h.min, h.max = min(h.min, least), max(h.max, greatest)
+	if missing := int(bucketOf(greatest)) + 1 - len(h.buckets); missing > 0 {
+		h.buckets = append(h.buckets, make([]bucket, missing)...)
+	}
 }
 
-func (h *Histogram) add(index int, b bucket) {
-	if index >= len(h.buckets) {
-		h.buckets = append(h.buckets, make([]bucket, index+1-len(h.buckets))...)
+// octaves says, by a value's length in bits, how to find its bucket.
+var octaves = func() (table [65]struct{ shift, first uint16 }) {
+	for length := exactBits + 1; length < len(table); length++ {
+		table[length].shift = uint16(length - 1 - subBucketBits)
+		table[length].first = uint16(ExactBelow + (length-exactBits-2)<<subBucketBits)
 	}
-	h.buckets[index].count += b.count
-	h.buckets[index].sum += b.sum
-}
+	return table
+}()
 
-func bucketOf(value uint64) int {
-	if value < ExactBelow {
-		return int(value)
-	}
-	octave := bits.Len64(value) - 1
-	return ExactBelow + (octave-exactBits)<<subBucketBits + int(value>>(octave-subBucketBits))%(1<<subBucketBits)
+func bucketOf(value uint64) uint {
+	octave := &octaves[bits.Len64(value|1)]
+	return uint(octave.first) + uint(value>>(octave.shift&63))
 }
 
 // Merge adds all of another histogram's values.
 func (h *Histogram) Merge(other *Histogram) {
 	if len(other.buckets) > 0 {
 		h.widen(other.min, other.max)
-		for index, b := range slices.Backward(other.buckets) {
-			h.add(index, b)
-		}
 	}
-	h.flush(other.last)
-	h.run = other.run
+	for i, b := range other.buckets {
+		h.buckets[i] = bucket{h.buckets[i].count + b.count, h.buckets[i].sum + b.sum}
+	}
+	h.AddRun(other.last, other.run)
+}
+
+// Count is how many values there are.
+func (h *Histogram) Count() uint64 {
+	count := h.run
+	for _, b := range h.buckets {
+		count += b.count
+	}
+	return count
 }
 
 // Range gives the least and greatest value, and whether there is any.

@@ -55,18 +55,19 @@ func NewCode(p *Program, m *machine.Machine, adapt func(Step, *Instruction) bool
 }
 
 // First gives an event's first instruction. For an op that has not been
-// translated, that is one which no hot loop takes.
+// translated, it gives a Slow one that only Take understands.
 func (c *Code) First(e Event) *Instruction {
-	if op := uint(e.Op()); op < uint(len(c.first)) {
-		return c.first[op]
+	first := &untranslated
+	if op := uint(e % MaxOps); op < uint(len(c.first)) {
+		first = c.first[op]
 	}
-	return &untranslated
+	return first
 }
 
 var untranslated = Instruction{Quick: Slow}
 
 func (c *Code) translate(op uint32) (*Instruction, error) {
-	if op == 0 || int(op) >= len(c.first) {
+	if op == 0 || int(op) >= len(c.program.Ops) {
 		return nil, ErrCorrupt
 	}
 	var code []Instruction
@@ -105,26 +106,23 @@ func (step StepFunc) finish(in *Instruction, payload uint64) error {
 	}
 }
 
-// Interpret passes each instruction of each event to step.
-func (c *Code) Interpret(events []Event, step StepFunc) error { return c.run(events, step, nil) }
+// Take passes an instruction to step, and returns it. If First could not give the instruction, it translates the event's op.
+func (c *Code) Take(in *Instruction, e Event, step StepFunc) (_ *Instruction, err error) {
+	if in == &untranslated {
+		if in, err = c.translate(e.Op()); err != nil {
+			return nil, err
+		}
+	}
+	return in, step(in, e.Payload())
+}
 
-func (c *Code) run(events []Event, step StepFunc, hot HotLoop) (err error) {
-	for at := 0; at < len(events); at++ {
-		for in := c.First(events[at]); ; in = in.Next() {
-			if hot != nil && in.Quick != Slow {
-				if at, in = hot(events, at, in); at == len(events) {
-					return nil
-				}
-			}
-			if in == &untranslated {
-				if in, err = c.translate(events[at].Op()); err != nil {
-					return err
-				}
-			}
-			if err := step(in, events[at].Payload()); err != nil {
+// Interpret passes each instruction of each event to step.
+func (c *Code) Interpret(events []Event, step StepFunc) (err error) {
+	for _, event := range events {
+		for in := c.First(event); ; in = in.Next() {
+			if in, err = c.Take(in, event, step); err != nil {
 				return err
-			}
-			if in.Last {
+			} else if in.Last {
 				break
 			}
 		}

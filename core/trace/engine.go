@@ -3,20 +3,13 @@ package trace
 // This file runs events through sinks: as Repeats for the stretches that recur,
 // in hot loops for the common instructions, and else step by step.
 
-// A HotLoop carries out instructions from the given one of events[at] on, for
-// as long as they are common ones. It returns the one that it stopped before,
-// or len(events).
-//
-// Go keeps values in registers only in a function that calls nothing, which
-// is why sinks have one of these beside their general step.
-type HotLoop func(events []Event, at int, in *Instruction) (int, *Instruction)
-
 // A Part is one sink's share of an Engine's work.
 type Part struct {
 	Code *Code
 	// Step can carry out any instruction, and defines what the faster ways must do.
 	Step StepFunc
-	Hot  HotLoop
+	// Hot carries out events, with the common cases of Step written out in its loop.
+	Hot func([]Event) error
 	// Repeat carries out all of a Repeat, or declines to.
 	Repeat func(*Repeat) bool
 
@@ -48,7 +41,7 @@ func (e *Engine) runEach(events []Event) error {
 			e.Warm(some)
 		}
 		for _, part := range e.parts {
-			if err := part.Code.run(some, part.Step, part.Hot); err != nil {
+			if err := part.Hot(some); err != nil {
 				return err
 			}
 		}

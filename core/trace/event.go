@@ -78,6 +78,12 @@ const (
 	kindCount
 )
 
+// IsAccess holds for a Read or a Write.
+func (k Kind) IsAccess() bool { return k-Read <= Write-Read }
+
+// IsBoundary holds where a loop or a call begins or ends.
+func (k Kind) IsBoundary() bool { return k-Loop <= Return-Loop }
+
 const (
 	// FailedTest marks an End that follows the loop's failing test.
 	FailedTest = 1

@@ -33,7 +33,7 @@ type Column struct {
 }
 
 // IsAccess reports whether the column reads or writes memory.
-func (c *Column) IsAccess() bool { return c.Kind == Read || c.Kind == Write }
+func (c *Column) IsAccess() bool { return c.Kind.IsAccess() }
 
 // At gives the address in an iteration.
 func (c *Column) At(iteration int) uint64 { return c.Address + uint64(int64(iteration)*c.Stride) }
