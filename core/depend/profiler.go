@@ -120,9 +120,9 @@ func (d *Profiler) step(in *trace.Instruction, payload uint64) error {
 	return nil
 }
 
-func (d *Profiler) touch(in *trace.Instruction, cell *shadow.Cell) {
+func (d *Profiler) touch(in *trace.Instruction, cell *shadow.Cell, times uint64) {
 	t, written, read := d.transition(in, cell)
-	d.tally(t, written, read, *cell, 1)
+	d.tally(t, written, read, *cell, times)
 	d.update(in, t, cell)
 }
 
@@ -208,11 +208,11 @@ func (d *Profiler) access(in *trace.Instruction, address uint64) {
 	size := d.nest.SizeOf(in)
 	if in.Kind != trace.Release {
 		if cell := d.memory.Single(address, size); cell != nil {
-			d.touch(in, cell)
+			d.touch(in, cell, 1)
 			return
 		}
 	}
-	visit := func(cell *shadow.Cell) { d.touch(in, cell) }
+	visit := func(cell *shadow.Cell) { d.touch(in, cell, 1) }
 	d.wideCount++
 	d.wide = d.wideCount
 	// A scalar that is written becomes one piece again.

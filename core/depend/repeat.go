@@ -7,7 +7,6 @@ package depend
 import (
 	"cmp"
 	"slices"
-	"unsafe"
 
 	"github.com/headroom/headroom/core/shadow"
 	"github.com/headroom/headroom/core/trace"
@@ -58,7 +57,7 @@ func (d *Profiler) repeat(r *trace.Repeat) bool {
 	s.Profiler, s.body, s.inner, s.count, s.misses = d, r.Body, &d.zones[d.top-1], r.Count, 0
 	s.stride = 1 << s.inner.shift
 	s.first = s.inner.next().from + s.stride
-	if independent, _, inStep := r.Independent(); !independent || !inStep || s.first <= d.stamp || s.first+uint64(r.Count)*s.stride > d.budget {
+	if s.first <= d.stamp || s.first+uint64(r.Count)*s.stride > d.budget || r.Meetings().OutOfStep {
 		return false
 	}
 	if s.sortColumns(); !s.fitsStride() {
@@ -67,10 +66,13 @@ func (d *Profiler) repeat(r *trace.Repeat) bool {
 	budget := d.budget
 	s.goTo(0, 0)
 	s.inOrder()
-	for _, column := range s.moving {
-		for lane := range d.memory.Lanes(column.Column, r.Count) {
-			s.lane(column, &lane)
+	for left := s.moving; len(left) > 0; {
+		together := 1
+		for together < len(left) && left[together].GoesWith(left[0].Column) {
+			together++
 		}
+		s.along(left[:together])
+		left = left[together:]
 	}
 	s.goTo(r.Count-1, len(s.boundaries))
 	if d.budget = budget; s.misses > len(s.moving)*(8+r.Count/8) {
@@ -98,7 +100,7 @@ func (s *sweep) sortColumns() {
 			s.registers = append(s.registers, writtenSlot{slot: &s.frame[column.B]})
 		}
 	}
-	// Where columns read the same array, the one that is ahead reaches each place first.
+	// Where columns share an array, the one that is ahead reaches each place first.
 	slices.SortStableFunc(s.moving, func(a, b movingColumn) int {
 		return cmp.Or(cmp.Compare(a.Stride, b.Stride), cmp.Compare(b.Address, a.Address)*cmp.Compare(a.Stride, 0))
 	})
@@ -204,9 +206,7 @@ func (s *sweep) iteration(iteration int, times uint64) (steady bool) {
 		case column.IsFixed():
 			cell := places[0].cell
 			meet(cell.A)
-			t, written, read := s.transition(column.Instruction, cell)
-			s.tally(t, written, read, *cell, times)
-			s.update(column.Instruction, t, cell)
+			s.touch(column.Instruction, cell, times)
 			places = places[1:]
 		case column.Kind == trace.Use:
 			slot := &s.frame[column.B]
@@ -217,102 +217,4 @@ func (s *sweep) iteration(iteration int, times uint64) (steady bool) {
 		}
 	}
 	return steady
-}
-
-// A window is the stamps that have one effect. It slides by slope from each access of a lane to the next.
-type window struct{ from, span, slope uint64 }
-
-// windowOf narrows a stamp's zone to its iteration where that matters.
-func (s *sweep) windowOf(stamp uint64, z *zone, measured bool, lane *shadow.Lane) window {
-	switch {
-	case z.index > s.inner.index:
-		return window{stamp &^ lowBits, stampUnit, uint64(lane.Step) * s.stride}
-	case z.index == s.inner.index && stamp >= s.inner.start:
-		return window{stamp - (stamp-s.inner.start)&(s.stride-1), s.stride, uint64(lane.Step) * s.stride}
-	case z.index < s.inner.index:
-		return z.alike(stamp, measured)
-	}
-	return window{}
-}
-
-// alike gives the stamps of the zone, or if distance matters, of the stamp's iteration. It may give none.
-func (z *zone) alike(stamp uint64, measured bool) window {
-	switch {
-	case !measured || !z.label.carried():
-		return window{z.from, z.next().from - z.from, 0}
-	case stamp >= z.start:
-		return window{stamp - (stamp-z.start)&(1<<z.shift-1), 1 << z.shift, 0}
-	case stamp >= z.previous:
-		return window{z.previous, z.next().from - z.previous, 0}
-	}
-	return window{}
-}
-
-// holdsLike reports whether a cell's word lies in the window, with the low bits of another.
-func (w window) holdsLike(word, other uint64) bool {
-	return word-w.from < w.span && (word^other)&lowBits == 0
-}
-
-func (s *sweep) lane(column movingColumn, lane *shadow.Lane) {
-	in := column.Instruction
-	for lane.First < lane.End {
-		s.goTo(lane.First, column.boundaries)
-		cell := (*shadow.Cell)(lane.Cell)
-		if uint8(cell.A)&shadow.TagMask != in.Tag {
-			s.access(in, column.At(lane.First))
-			lane.Advance()
-			continue
-		}
-		s.misses++
-		t, written, read := s.transition(in, cell)
-		p := s.patternOf(in, t, cell, lane,
-			s.windowOf(cell.A, written, t.fromWrite != nil, lane), s.windowOf(cell.B, read, read.label.carried() && len(t.fromReads) > 0, lane))
-		before := *cell
-		times := p.apply(lane)
-		if times == 0 { // the windows are empty
-			s.touch(in, cell)
-			lane.Advance()
-			continue
-		}
-		s.tally(t, written, read, before, times)
-	}
-}
-
-// A pattern is what the cells along a lane are expected to hold, and what becomes of
-// them. A word fits if, less from, it is below span and has no low bits. It becomes word&keep ^ flip.
-type pattern struct{ from, slope, span, keep, flip, flipStep shadow.Cell }
-
-func (s *sweep) patternOf(in *trace.Instruction, t *transition, first *shadow.Cell, lane *shadow.Lane, written, read window) pattern {
-	p := pattern{
-		from:  shadow.Cell{A: written.from | first.A&lowBits, B: read.from | first.B&lowBits},
-		slope: shadow.Cell{A: written.slope, B: read.slope}, span: shadow.Cell{A: written.span, B: read.span},
-	}
-	if stampStep := uint64(lane.Step) * s.stride; in.Kind == trace.Write {
-		p.flip, p.flipStep.A = shadow.Cell{A: s.stamp | uint64(t.a), B: uint64(t.b)}, stampStep
-	} else {
-		p.keep.A, p.flip, p.flipStep.B = ^uint64(0), shadow.Cell{A: uint64(t.a), B: s.stamp | uint64(t.b)}, stampStep
-	}
-	return p
-}
-
-// apply goes along the lane for as long as the cells fit, and counts them.
-func (p *pattern) apply(lane *shadow.Lane) uint64 {
-	total := (lane.End - lane.First + lane.Step - 1) / lane.Step
-	times := p.fill(lane, total)
-	if lane.First += times * lane.Step; times < total {
-		lane.Cell = unsafe.Add(lane.Cell, times*lane.CellStep)
-	}
-	return uint64(times)
-}
-
-func (p *pattern) fill(lane *shadow.Lane, total int) (times int) {
-	for ; times < total; times++ {
-		cell, i := (*shadow.Cell)(unsafe.Add(lane.Cell, times*lane.CellStep)), uint64(times)
-		a, b := cell.A-p.from.A-i*p.slope.A, cell.B-p.from.B-i*p.slope.B
-		if a >= p.span.A || b >= p.span.B || (a|b)&lowBits != 0 {
-			break
-		}
-		cell.A, cell.B = cell.A&p.keep.A^(p.flip.A+i*p.flipStep.A), p.flip.B+i*p.flipStep.B
-	}
-	return times
 }

@@ -44,10 +44,13 @@ func (m *Memory) Lanes(column *trace.Column, count int) iter.Seq[Lane] {
 	}
 }
 
-// Advance moves on to the lane's next access. Cell is stale once First reaches End.
-func (l *Lane) Advance() {
-	if l.First += l.Step; l.First < l.End {
-		l.Cell = unsafe.Add(l.Cell, l.CellStep)
+// Left counts the lane's accesses.
+func (l *Lane) Left() int { return (l.End - l.First + l.Step - 1) >> bits.TrailingZeros(uint(l.Step)) }
+
+// Skip moves on by so many accesses. Cell is stale once First reaches End.
+func (l *Lane) Skip(count int) {
+	if l.First += count * l.Step; l.First < l.End {
+		l.Cell = unsafe.Add(l.Cell, count*l.CellStep)
 	}
 }
 

@@ -5,7 +5,6 @@ package sim
 
 import (
 	"slices"
-	"unsafe"
 
 	"github.com/headroom/headroom/core/shadow"
 	"github.com/headroom/headroom/core/trace"
@@ -19,8 +18,7 @@ func (c *Clock) canRepeat(r *trace.Repeat) bool {
 		return false
 	}
 	exact, s := c.scenario.Model == trace.Exact, &c.lockstep
-	independent, sharesReads, _ := r.Independent()
-	if !independent || sharesReads && !exact || !c.memory.Holds(r.Body) {
+	if meet := r.Meetings(); meet.Writes || meet.Reads && !exact || !c.memory.Holds(r.Body) {
 		return false
 	}
 	s.locals, s.sums = s.locals[:0], s.sums[:0]
@@ -92,11 +90,16 @@ func (c *Clock) repeat(r *trace.Repeat) bool {
 		columns := r.Body[i : i+1]
 		if len(sums) > 0 && sums[0][0] == i {
 			columns, i, sums = r.Body[i:sums[0][1]+1], sums[0][1], sums[1:]
+		} else if c.earlierReads != 0 && isUpdate(r.Body[i:]) {
+			columns, i = r.Body[i:i+2], i+1
 		}
 		for j := range columns {
 			s.ticks += columns[j].Ticks
 		}
-		if len(columns) > 1 {
+		if isUpdate(columns) {
+			c.accessAll(columns, s.times, s.owed+columns[0].Ticks)
+			s.owed = 0
+		} else if len(columns) > 1 {
 			s.owed = c.sum(columns, s.times, s.owed)
 		} else if s.owed = c.takeAll(columns, s.times, s.owed); columns[0].Kind == trace.Loop {
 			s.beginLoop(columns[0].A, c.scenario.runsInParallel(columns[0].A, true))
@@ -107,6 +110,11 @@ func (c *Clock) repeat(r *trace.Repeat) bool {
 	}
 	c.endRepeat(r)
 	return true
+}
+
+// isUpdate holds for columns that begin by reading an element and writing it back.
+func isUpdate(columns []trace.Column) bool {
+	return len(columns) > 1 && columns[0].Kind == trace.Read && columns[1].Kind == trace.Write && !columns[0].IsFixed() && columns[0].GoesWith(&columns[1])
 }
 
 // moveAll takes a column that waits for nothing.
@@ -141,7 +149,7 @@ func (c *Clock) endRepeat(r *trace.Repeat) {
 		}
 		c.saved += saved + own.saved[more]
 	}
-	l.finish.time = max(l.finish.time, slices.Max(s.times[:more])+s.owed+r.Iter.Ticks)
+	l.finish.time = max(l.finish.time, latest(s.times[:more])+s.owed+r.Iter.Ticks)
 	l.own.longest, l.own.atIteration = max(l.own.longest, whole-leastSaved), l.own.atIteration+more*whole-saved
 	l.iterations += more
 	c.now.time, c.sequential = s.times[more]+s.owed, c.sequential+more*whole+s.ticks
@@ -158,11 +166,11 @@ func (c *Clock) takeAll(columns []trace.Column, times []Tick, owed Tick) Tick {
 		case column.IsFixed() && c.memory.Match(column.Address, column.Tag) != nil: // another column may have split it
 			cell := c.memory.Match(column.Address, column.Tag)
 			waitAll(times, owed, cell.A>>shadow.TagBits)
-			if cell.B = max(cell.B, slices.Max(times)); c.earlierReads == 0 {
+			if cell.B = max(cell.B, latest(times)); c.earlierReads == 0 {
 				cell.B = times[len(times)-1]
 			}
 		case column.IsAccess():
-			c.accessAll(column, times, owed)
+			c.accessAll(columns[i:i+1], times, owed)
 		case column.Kind == trace.Use && c.lockstep.local(column.B) >= 0:
 			laterOf(times, times, owed, c.lockstep.locals[c.lockstep.local(column.B)].times, 0)
 		case column.Kind == trace.Use:
@@ -230,55 +238,4 @@ func (c *Clock) chainAcross(between []trace.Column, times []Tick, untilRead, unt
 		ready = max(times[i]+untilWrite, unchained[i]+owed)
 	}
 	return ready
-}
-
-func (c *Clock) accessAll(column *trace.Column, times []Tick, ticks Tick) {
-	for lane := range c.memory.Lanes(column, len(times)) {
-		for ; lane.First < lane.End; lane.Advance() {
-			if column.Kind == trace.Read {
-				readLane(&lane, times[:lane.End], ticks, uint64(column.Tag), c.earlierReads)
-			} else {
-				writeLane(&lane, times[:lane.End], ticks, uint64(column.Tag))
-			}
-			if lane.First >= lane.End {
-				break
-			}
-			c.now.time = times[lane.First] + ticks
-			if column.Kind == trace.Read {
-				c.read(column.Instruction, column.At(lane.First))
-			} else {
-				c.write(column.Instruction, column.At(lane.First))
-			}
-			times[lane.First] = c.now.time
-		}
-	}
-}
-
-// readLane and writeLane stop at the first piece that does not match.
-func readLane(lane *shadow.Lane, times []Tick, ticks Tick, tag, earlierReads uint64) {
-	i, offset := lane.First, 0
-	for base, step, cellStep := lane.Cell, lane.Step, lane.CellStep; uint(i) < uint(len(times)); i, offset = i+step, offset+cellStep {
-		cell := (*shadow.Cell)(unsafe.Add(base, offset))
-		if cell.A&shadow.TagMask != tag {
-			lane.Cell = unsafe.Pointer(cell)
-			break
-		}
-		now := max(times[i]+ticks, cell.A>>shadow.TagBits)
-		times[i], cell.B = now, max(now, cell.B&earlierReads)
-	}
-	lane.First = i
-}
-
-func writeLane(lane *shadow.Lane, times []Tick, ticks Tick, tag uint64) {
-	i, offset := lane.First, 0
-	for base, step, cellStep := lane.Cell, lane.Step, lane.CellStep; uint(i) < uint(len(times)); i, offset = i+step, offset+cellStep {
-		cell := (*shadow.Cell)(unsafe.Add(base, offset))
-		if cell.A&shadow.TagMask != tag {
-			lane.Cell = unsafe.Pointer(cell)
-			break
-		}
-		now := max(times[i]+ticks, cell.A>>shadow.TagBits, cell.B)
-		times[i], cell.A, cell.B = now, now<<shadow.TagBits|tag, 0
-	}
-	lane.First = i
 }

@@ -21,23 +21,6 @@ const (
 	minProbeGap, maxProbeGap = 64, 8192
 )
 
-// A Column is one instruction of a Repeat. An access has its first address and its stride.
-type Column struct {
-	*Instruction
-	Address uint64
-	Stride  int64
-
-	// An access lies from low to before high, and at phase modulo its stride.
-	low, high uint64
-	phase     int64
-}
-
-// IsAccess reports whether the column reads or writes memory.
-func (c *Column) IsAccess() bool { return c.Kind.IsAccess() }
-
-// At gives the address in an iteration.
-func (c *Column) At(iteration int) uint64 { return c.Address + uint64(int64(iteration)*c.Stride) }
-
 // A Repeat is Count iterations of the innermost loop, each of which is an Iter and then the Body.
 // The body has only Plain instructions. A Loop in it is followed at once by its first Iter, and later by its End.
 type Repeat struct {
@@ -240,64 +223,4 @@ func (p *Part) takes(window []Event, period, count int) bool {
 		step := window[j+period] - window[j]
 		r.Body = append(r.Body, Column{Instruction: in, Address: (window[j+period] + step).Payload(), Stride: int64(step) >> OpBits})
 	}
-}
-
-// IsFixed reports whether the column accesses the same place in every iteration.
-func (c *Column) IsFixed() bool { return c.IsAccess() && c.Stride == 0 }
-
-// Independent reports whether no iteration touches what another writes, leaving aside
-// fixed columns that access exactly the same bytes, as a sum in memory does. If so,
-// sharesReads says whether different columns may read one place in different
-// iterations, and inStep whether all that do have the same stride and size.
-func (r *Repeat) Independent() (independent, sharesReads, inStep bool) {
-	r.accesses, inStep = r.accesses[:0], true
-	for i := range r.Body {
-		a := &r.Body[i]
-		if !a.IsAccess() {
-			continue
-		}
-		step, last := max(a.Stride, -a.Stride), a.At(r.Count-1)
-		if step != 0 && step < int64(a.B) {
-			return false, false, false
-		}
-		a.low, a.high, a.phase = min(a.Address, last), max(a.Address, last)+uint64(a.B), int64(a.Address)%max(step, 1)
-		for _, b := range r.accesses {
-			if a.high <= b.low || b.high <= a.low || !meetAcrossIterations(a, b) {
-				continue
-			}
-			if a.Kind == Write || b.Kind == Write {
-				return false, false, false
-			}
-			sharesReads, inStep = true, inStep && a.Stride == b.Stride && a.B == b.B && a.Stride != 0 && a.phase == b.phase
-		}
-		r.accesses = append(r.accesses, a)
-	}
-	return true, sharesReads, inStep
-}
-
-// meetAcrossIterations takes columns whose ranges overlap, and errs towards yes.
-func meetAcrossIterations(a, b *Column) bool {
-	switch {
-	case a.Stride == b.Stride && a.Address == b.Address && a.B == b.B:
-		return false
-	case a.Stride != b.Stride || a.Stride == 0:
-		return true
-	case a.phase > b.phase:
-		a, b = b, a
-	}
-	gap := b.phase - a.phase // members of the elements of one array never meet
-	return gap < int64(a.B) || gap > max(a.Stride, -a.Stride)-int64(b.B)
-}
-
-// Shares counts the fixed columns that have this one's place, itself included, and says whether any writes it.
-func (r *Repeat) Shares(c *Column) (columns int, written bool) {
-	if !c.IsFixed() {
-		return 0, false
-	}
-	for i := range r.Body {
-		if other := &r.Body[i]; other.Address == c.Address && other.IsFixed() {
-			columns, written = columns+1, written || other.Kind == Write
-		}
-	}
-	return columns, written
 }
