@@ -113,6 +113,15 @@ func (s stepped) Consume(events []trace.Event) error {
 	return new(trace.Unpacker).Feed(s.Sink, trace.Packed{Events: events, Stepwise: true})
 }
 
+// unsettled makes sinks follow every read.
+func unsettled(p trace.Program) *trace.Program {
+	p.Sites = slices.Clone(p.Sites)
+	for i := range p.Sites {
+		p.Sites[i].Settled = false
+	}
+	return &p
+}
+
 // everything lists all that a profile holds, as text.
 func everything(t *testing.T, p *analysis.Profile) []string {
 	lines := []string{fmt.Sprint(p.Doacross.Loops, p.Census.Accesses), string(must(json.Marshal(p.Census.Tree))(t))}
@@ -133,7 +142,7 @@ func TestFastPathsAgreeWithPlainSteps(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			subject := tracertest.Subject(t, source[0], source[1:]...)
 			got := everything(t, must(subject.Profile(t.Context(), trace.Exact))(t))
-			p, m := subject.Program, subject.Machine
+			p, m := unsettled(*subject.Program), subject.Machine
 			counts, profiler, clock := census.New(p, m), must(depend.New(p, trace.Exact))(t), must(sim.New(p, sim.Scenario{Machine: m, Strategy: sim.Doacross}, nil))(t)
 			defer profiler.Close()
 			defer clock.Close()

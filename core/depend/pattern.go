@@ -21,24 +21,31 @@ func (s *sweep) windowOf(stamp uint64, z *zone, measured bool) window {
 	case z.index > s.inner.index:
 		return window{stamp &^ lowBits, stampUnit, s.stride}
 	case z.index == s.inner.index && stamp >= s.inner.start:
-		return window{stamp - (stamp-s.inner.start)&(s.stride-1), s.stride, s.stride}
+		return window{s.inner.strideAround(stamp).from, s.stride, s.stride}
 	case z.index < s.inner.index:
-		return z.alike(stamp, measured)
+		return s.alike(z, stamp, measured)
 	}
 	return window{}
 }
 
-// alike gives the stamps of the zone, or if distance matters, of the stamp's iteration. It may give none.
-func (z *zone) alike(stamp uint64, measured bool) window {
+// alike gives the stamps of the zone, or if distance matters, of the stamp's iteration.
+func (p *past) alike(z *zone, stamp uint64, measured bool) window {
 	switch {
 	case !measured || !z.label.carried():
 		return window{z.from, z.next().from - z.from, 0}
 	case stamp >= z.start:
-		return window{stamp - (stamp-z.start)&(1<<z.shift-1), 1 << z.shift, 0}
-	case stamp >= z.previous:
-		return window{z.previous, z.next().from - z.previous, 0}
+		return z.strideAround(stamp)
 	}
-	return window{}
+	s, end := p.closedAt(z, stamp)
+	if s.iterationAt(stamp) < s.lastIteration {
+		return s.strideAround(stamp)
+	}
+	last := s.start + (s.lastIteration-s.firstIteration)<<s.shift
+	return window{last, end - last, 0}
+}
+
+func (s *segment) strideAround(stamp uint64) window {
+	return window{stamp - (stamp-s.start)&(1<<s.shift-1), 1 << s.shift, 0}
 }
 
 // holdsLike reports whether a cell's word lies in the window, with the low bits of another.

@@ -39,6 +39,7 @@ type Profiler struct {
 	model   trace.Model
 	states  *states
 	sweepAt int
+	settled settledReads
 	links   map[link]*row
 	rows    map[rowKey]*row
 	sweep   sweep // kept for its buffers
@@ -50,6 +51,7 @@ func New(p *trace.Program, model trace.Model) (*Profiler, error) {
 	d := &Profiler{
 		past: newPast(), program: p, model: model, states: newStates(), sweepAt: firstSweep,
 		links: map[link]*row{}, rows: map[rowKey]*row{},
+		settled: settledReads{groups: map[uint32]*group{}, writes: map[uint32]*groupedWrite{}},
 	}
 	d.code = trace.NewCode(p, nil, d.adapt)
 	d.part = trace.Part{Code: &d.code, Step: d.step, Repeat: d.repeat, Hot: d.hot}
@@ -87,6 +89,7 @@ func (d *Profiler) adapt(step trace.Step, in *trace.Instruction) bool {
 	if in.Plain || in.Kind.IsBoundary() {
 		in.Quick = in.Kind
 	}
+	d.enlist(in)
 	return true
 }
 
@@ -132,7 +135,7 @@ func (d *Profiler) touchAll(in *trace.Instruction, cells []*shadow.Cell) {
 		first := *cells[i]
 		t, written, read := d.transition(in, &first)
 		d.tally(t, written, read, first, 1)
-		a, b := written.alike(first.A, t.fromWrite != nil), read.alike(first.B, len(t.fromReads) > 0)
+		a, b := d.alike(written, first.A, t.fromWrite != nil), d.alike(read, first.B, len(t.fromReads) > 0)
 		d.update(in, t, cells[i])
 		for i++; i < len(cells) && a.holdsLike(cells[i].A, first.A) && b.holdsLike(cells[i].B, first.B); i++ {
 			d.update(in, t, cells[i])
@@ -225,6 +228,13 @@ func (d *Profiler) access(in *trace.Instruction, address uint64) {
 	d.wide = 0
 }
 
+// EndLoop implements trace.Follower.
+func (d *Profiler) EndLoop(bool) {
+	if d.endLoop(); d.top == 0 {
+		d.settled.refresh()
+	}
+}
+
 // Enter implements trace.Follower.
 func (d *Profiler) Enter(uint32) {
 	d.slots = trace.Slots(&d.nest, d.slots)
@@ -240,6 +250,7 @@ func (d *Profiler) Finish() error { return nil }
 // tidy runs between batches. It drops the states that no cell is in, which
 // keeps memory in step with the footprint where recursion makes ever new ones.
 func (d *Profiler) tidy() error {
+	d.settled.refresh()
 	if d.stamp >= maxStamp/4*3 || len(d.states.layers) >= maxStates/2 {
 		return errors.New("the run is too long to tell its iterations apart; try a smaller input")
 	}

@@ -60,6 +60,7 @@ func (d *Profiler) record(l link) *row {
 		}
 	}
 	d.links[l] = r
+	d.noteForSettled(l)
 	return r
 }
 

@@ -122,7 +122,7 @@ func (s *sweep) goTo(iteration, boundaries int) {
 	began, current := s.first+uint64(iteration)*s.stride, s.inner.next()
 	if boundaries < s.crossed || boundaries == 0 {
 		for s.top > int(current.index) {
-			s.EndLoop(false)
+			s.endLoop()
 		}
 		s.stamp, s.crossed = current.from, 0
 	}
@@ -148,7 +148,7 @@ func (s *sweep) cross(in *trace.Instruction) {
 	case trace.Iter:
 		s.Iterate()
 	case trace.End:
-		s.EndLoop(false)
+		s.endLoop()
 	}
 }
 

@@ -161,8 +161,7 @@ func (p *past) iterateEvenly(current *zone) bool {
 	return true
 }
 
-// EndLoop implements trace.Follower.
-func (p *past) EndLoop(bool) {
+func (p *past) endLoop() {
 	even := p.current()
 	odd := even.before()
 	even.from, odd.from = never, never
@@ -219,9 +218,18 @@ func (p *past) distance(z *zone, stamp uint64) uint64 {
 	if stamp >= z.previous {
 		return 1
 	}
-	closed := p.closed[:z.next().closed]
-	s := &closed[sort.Search(len(closed), func(i int) bool { return closed[i].start > stamp })-1]
+	s, _ := p.closedAt(z, stamp)
 	return z.iterationAt(z.next().from) - min(s.iterationAt(stamp), s.lastIteration)
+}
+
+// closedAt finds the segment of a stamp that lies in an odd zone but not in its latest, and where that ends.
+func (p *past) closedAt(z *zone, stamp uint64) (s *closedSegment, end uint64) {
+	closed := p.closed[:z.next().closed]
+	after := sort.Search(len(closed), func(i int) bool { return closed[i].start > stamp })
+	if end = z.start; after < len(closed) {
+		end = closed[after].start
+	}
+	return &closed[after-1], end
 }
 
 // evenDistance is for a stamp of the latest segment.

@@ -249,8 +249,24 @@ func (p *planner) work(class machine.Class, count int) {
 // event writes an event for the pending steps and these. The address may be "".
 func (p *planner) event(address string, steps ...trace.Step) {
 	b := p.block
+	if read := b.readOf(address); read != nil && steps[0].Kind == trace.Write {
+		read.event, b.pending = slices.Concat(read.event, b.pending, steps), nil
+		return
+	}
 	b.items = append(b.items, item{isEvent: true, event: append(b.pending, steps...), address: address})
 	b.pending, b.hasEvent = nil, true
+}
+
+// readOf finds the latest event if it reads the address, and nothing since can have written events. An update's write rides on it.
+func (b *blockPlan) readOf(address string) *item {
+	for i, it := range slices.Backward(b.items) {
+		if it.isEvent && it.address == address && address != "" && it.event[len(it.event)-1].Kind == trace.Read {
+			return &b.items[i]
+		} else if it.isEvent || it.calls {
+			break
+		}
+	}
+	return nil
 }
 
 // flush leaves no step pending, so that other code can write events.

@@ -111,6 +111,9 @@ func (c *Clock) adapt(step trace.Step, in *trace.Instruction) bool {
 	if !c.scenario.Model.Adapt(c.program, in) || step.Crossing && c.scenario.Strategy&^Doacross == 0 && !observed {
 		return false
 	}
+	if in.Kind == trace.Read && c.program.Sites[in.A].Settled && c.passesSettled() {
+		return false
+	}
 	switch in.Kind {
 	case trace.Cover, trace.Opaque:
 		return false
@@ -120,6 +123,11 @@ func (c *Clock) adapt(step trace.Step, in *trace.Instruction) bool {
 	in.Plain = c.isPlain(in)
 	c.admit(in)
 	return true
+}
+
+// passesSettled holds if the clock moves back only within loops. No settled read then waits, or delays a write.
+func (c *Clock) passesSettled() bool {
+	return c.scenario.Model == trace.Exact && c.scenario.Strategy&(Recursive|Calls) == 0 && c.observer == nil
 }
 
 // isPlain holds for the instructions of an iteration that calls nothing and moves only scalars.

@@ -70,7 +70,7 @@ func (c *Code) translate(op uint32) (*Instruction, error) {
 	if op == 0 || int(op) >= len(c.program.Ops) {
 		return nil, ErrCorrupt
 	}
-	var code []Instruction
+	code := make([]Instruction, 0, len(c.program.Ops[op])+1) // it never moves, so adapt may keep a pointer
 	var ticks uint64
 	for _, step := range c.program.Ops[op] {
 		if step.Kind == Work {

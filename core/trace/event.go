@@ -3,8 +3,8 @@
 //
 // Everything that the compiler knows stays out of the stream. An event names
 // an op, and the op lists the Steps taken since the event before: the ticks,
-// loop boundaries and register traffic along one path, then at most one step
-// that needs the event's payload, such as an address.
+// loop boundaries and register traffic along one path, then the step that
+// needs the event's payload, such as an address. An update's read and write share one.
 package trace
 
 import (
