@@ -101,7 +101,7 @@ func (d *Profiler) Consume(events []trace.Event) error {
 // ConsumePacked implements trace.PackedSink.
 func (d *Profiler) ConsumePacked(events trace.Packed) error {
 	d.allow(events.Len())
-	if err := d.memory.Feed(events, d.engine); err != nil {
+	if err := d.memory.Feed(events, d.engine, &d.code); err != nil {
 		return err
 	}
 	return d.tidy()

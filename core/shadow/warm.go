@@ -20,9 +20,9 @@ const (
 )
 
 // Feed runs events through a sink's engine, which loads their cells first if they look scattered.
-func (m *Memory) Feed(events trace.Packed, engine *trace.Engine) error {
+func (m *Memory) Feed(events trace.Packed, engine *trace.Engine, code *trace.Code) error {
 	m.considerHugePages()
-	if engine.Warm = nil; m.pieces >= cachedPieces && scattered(events.Events) {
+	if engine.Warm = nil; m.pieces >= cachedPieces && scattered(events.Events, code) {
 		engine.Warm = m.warm
 	}
 	return engine.Run(events)
@@ -34,11 +34,13 @@ func (m *Memory) considerHugePages() {
 	}
 }
 
-func scattered(events []trace.Event) bool {
+func scattered(events []trace.Event, code *trace.Code) bool {
 	var pages [4]uint64
 	for _, event := range events[:min(256, len(events))] {
-		hash := event.Payload() >> 12 * 0x9e3779b97f4a7c15 >> 56
-		pages[hash/64] |= 1 << (hash % 64)
+		if code.Accesses(event) {
+			hash := event.Payload() >> 12 * 0x9e3779b97f4a7c15 >> 56
+			pages[hash/64] |= 1 << (hash % 64)
+		}
 	}
 	count := 0
 	for _, word := range pages {
@@ -47,13 +49,20 @@ func scattered(events []trace.Event) bool {
 	return count >= scatteredPages
 }
 
-// warm keeps a sum, so that the compiler keeps the loads.
+// warm first finds the cells, so that the loop which waits for them is short enough
+// to have many loads in flight. It keeps a sum, so that the compiler keeps those.
 func (m *Memory) warm(events []trace.Event) {
-	directory, cellBytes, sum := m.chunks, m.cellBytes, m.warmed
+	var cells [trace.WarmEvents]*Cell
+	count := 0
 	for _, event := range events {
-		if chunk := directory.Chunk(event.Payload()); chunk != nil {
-			sum += CellIn(chunk, event.Payload(), cellBytes).A
+		if chunk := m.chunks.Chunk(event.Payload()); chunk != nil {
+			cells[count%len(cells)] = m.cell(chunk, event.Payload())
+			count++
 		}
+	}
+	sum := m.warmed
+	for _, cell := range cells[:count] {
+		sum += cell.A
 	}
 	m.warmed = sum
 }

@@ -161,7 +161,7 @@ func (c *Clock) Consume(events []trace.Event) error {
 
 // ConsumePacked implements trace.PackedSink.
 func (c *Clock) ConsumePacked(events trace.Packed) error {
-	if err := c.memory.Feed(events, c.engine); err != nil {
+	if err := c.memory.Feed(events, c.engine, &c.code); err != nil {
 		return err
 	}
 	if max(c.sequential, c.now.time, c.whole.finish.time) >= maxTime {

@@ -64,7 +64,16 @@ func (c *Code) First(e Event) *Instruction {
 	return first
 }
 
-var untranslated = Instruction{Quick: Slow}
+// Accesses reports whether an event is known to read or write memory.
+func (c *Code) Accesses(e Event) bool {
+	in := c.First(e)
+	for !in.Last && !in.Kind.IsAccess() {
+		in = in.Next()
+	}
+	return in.Kind.IsAccess()
+}
+
+var untranslated = Instruction{Quick: Slow, Last: true}
 
 func (c *Code) translate(op uint32) (*Instruction, error) {
 	if op == 0 || int(op) >= len(c.program.Ops) {

@@ -28,7 +28,8 @@ type Engine struct {
 	window []Event
 }
 
-const warmEvents = 512
+// WarmEvents is the most that Warm sees at once.
+const WarmEvents = 512
 
 // NewEngine joins parts of one program. The others must take any Repeat that the first does.
 func NewEngine(parts ...*Part) *Engine { return &Engine{parts: parts} }
@@ -37,7 +38,7 @@ func (e *Engine) runEach(events []Event) error {
 	for len(events) > 0 {
 		some := events
 		if e.Warm != nil {
-			some = events[:min(warmEvents, len(events))]
+			some = events[:min(WarmEvents, len(events))]
 			e.Warm(some)
 		}
 		for _, part := range e.parts {
