@@ -49,7 +49,7 @@ type writtenSlot struct {
 
 func (d *Profiler) repeat(r *trace.Repeat) bool {
 	rest := &r.Iter.Hints[0]
-	if *rest > 0 || !d.nest.InLoop() || !d.memory.Holds(r.Body) {
+	if *rest > 0 || !d.nest.InLoop() || !d.memory.Prepare(r) {
 		*rest -= min(*rest, 1)
 		return false
 	}

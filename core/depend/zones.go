@@ -13,6 +13,7 @@ package depend
 // stride whenever an iteration outgrows it.
 
 import (
+	"math/bits"
 	"sort"
 	"unsafe"
 )
@@ -30,6 +31,8 @@ const (
 
 	// wideShift is the least stride of a loop with others inside, so that short ones need no second segment.
 	wideShift = stampShift + 7
+	// Up to leapShift a stride grows at once to what an iteration took. Beyond, one long iteration would waste too much.
+	leapShift = wideShift + 7
 
 	// near is how many zones a search compares at once.
 	near = 8
@@ -136,7 +139,7 @@ func (p *past) Iterate() {
 	}
 	z := current.before()
 	began := current.from
-	shift := max(z.shift+1, wideShift)
+	shift := max(z.shift+1, wideShift, min(uint32(bits.Len64(p.stamp-began)), leapShift))
 	if began+1<<z.shift > p.stamp { // too many stamps are wasted
 		shift = stampShift
 	}

@@ -54,11 +54,20 @@ func (l *Lane) Skip(count int) {
 	}
 }
 
-// Holds reports whether the first access of each column finds its piece. Where
-// one does not, most of that column's will not, and a Repeat would gain nothing.
-func (m *Memory) Holds(columns []trace.Column) bool {
-	for i := range columns {
-		if c := &columns[i]; c.IsAccess() && m.Match(c.Address, c.Tag) == nil {
+// Prepare reports whether the first access of each column finds its piece, after making those of a column that
+// enters fresh memory. Where one does not, most of that column's will not, and a Repeat would gain nothing.
+func (m *Memory) Prepare(r *trace.Repeat) bool {
+	for i := range r.Body {
+		c := &r.Body[i]
+		if !c.IsAccess() {
+			continue
+		}
+		if m.Match(c.At(r.Count-1), c.Tag) == nil {
+			for iteration := range r.Count {
+				m.Claim(c.At(iteration), c.Tag)
+			}
+		}
+		if m.Match(c.Address, c.Tag) == nil {
 			return false
 		}
 	}

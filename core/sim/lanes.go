@@ -3,72 +3,129 @@ package sim
 // This file moves the iterations of a Repeat through an access of an array.
 
 import (
+	"math/bits"
 	"unsafe"
 
 	"github.com/headroom/headroom/core/shadow"
 	"github.com/headroom/headroom/core/trace"
 )
 
-// accessAll takes a read, a write, or the two columns of an update. Ticks come before the first.
-func (c *Clock) accessAll(columns []trace.Column, times []Tick, ticks Tick) {
-	first := &columns[0]
-	w := walk{ticks: ticks, tag: uint64(first.Tag), earlierReads: c.earlierReads}
-	if len(columns) > 1 {
-		w.untilWrite = columns[1].Ticks
-	}
-	for lane := range c.memory.Lanes(first, len(times)) {
-		for ; lane.First < lane.End; lane.Skip(1) {
-			if len(columns) == 1 && first.Kind == trace.Read {
-				lane.Skip(w.read(&lane, times))
-			} else {
-				lane.Skip(w.write(&lane, times))
-			}
-			if lane.First >= lane.End {
-				break
-			}
-			c.now.time = times[lane.First] + ticks
-			if first.Kind == trace.Read {
-				c.read(first.Instruction, first.At(lane.First))
-			}
-			if last := &columns[len(columns)-1]; last.Kind == trace.Write {
-				c.now.time += w.untilWrite
-				c.write(last.Instruction, last.At(lane.First))
-			}
-			times[lane.First] = c.now.time
-		}
-	}
-}
-
-// A walk goes along a lane until a piece does not match, and counts the cells that it took.
+// A walk is a read, a write or an update, on its way along the lanes of a Repeat.
 type walk struct {
+	first, last *trace.Column
+	// ticks come before the first column, and untilWrite before an update's second.
 	ticks, untilWrite Tick
 	tag, earlierReads uint64
 }
 
-func (w *walk) read(lane *shadow.Lane, times []Tick) int {
-	total := lane.Left()
-	left, cells, clocks := total, lane.Cell, unsafe.Pointer(&times[lane.First])
-	for cellAt, clockAt, cellStep, clockStep := 0, 0, lane.CellStep, lane.Step*8; left > 0; left, cellAt, clockAt = left-1, cellAt+cellStep, clockAt+clockStep {
-		cell, time := (*shadow.Cell)(unsafe.Add(cells, cellAt)), (*Tick)(unsafe.Add(clocks, clockAt))
+// accessAll takes a read, a write, or the two columns of an update.
+func (c *Clock) accessAll(columns []trace.Column, times vector, ticks Tick) {
+	s, first := &c.lockstep, &columns[0]
+	w := walk{first: first, last: &columns[len(columns)-1], ticks: ticks, tag: uint64(first.Tag), earlierReads: c.earlierReads}
+	if w.last != first {
+		w.untilWrite = w.last.Ticks
+	}
+	var same sameWait
+	shared, before := s.width == 1, times[0]
+	for lane := range c.memory.Lanes(first, s.count) {
+		if s.width == 1 {
+			if lane.First == 0 {
+				same = w.waitAt((*shadow.Cell)(lane.Cell), before)
+				times[0] = same.until
+			}
+			if lane.Skip(same.along(&lane, &w)); lane.First >= lane.End {
+				continue
+			}
+			s.widen()
+		}
+		for i := lane.First; shared && i < lane.End; i += lane.Step {
+			times[i] = before
+		}
+		for lane.Skip(w.along(&lane, times)); lane.First < lane.End; lane.Skip(w.along(&lane, times)) {
+			times[lane.First] = c.accessOne(&w, lane.First, times[lane.First])
+			lane.Skip(1)
+		}
+	}
+}
+
+// accessOne takes an iteration whose piece does not match.
+func (c *Clock) accessOne(w *walk, iteration int, time Tick) Tick {
+	if c.now.time = time + w.ticks; w.first.Kind == trace.Read {
+		c.read(w.first.Instruction, w.first.At(iteration))
+	}
+	if c.now.time += w.untilWrite; w.last.Kind == trace.Write {
+		c.write(w.last.Instruction, w.last.At(iteration))
+	}
+	return c.now.time
+}
+
+func (w *walk) writeTime(cell *shadow.Cell, time Tick) Tick {
+	return max(max(time+w.ticks, cell.A>>shadow.TagBits)+w.untilWrite, cell.B)
+}
+
+// along goes on until a piece does not match, and counts the cells that it took.
+func (w *walk) along(lane *shadow.Lane, times vector) int {
+	total, writes := lane.Left(), w.last.Kind == trace.Write
+	left := total
+	for i, offset := lane.First, 0; left > 0; left, i, offset = left-1, i+lane.Step, offset+lane.CellStep {
+		cell, time := (*shadow.Cell)(unsafe.Add(lane.Cell, offset)), &times[uint(i)%trace.MaxRepeats]
 		if (cell.A^w.tag)&shadow.TagMask != 0 {
 			break
 		}
-		now := max(*time+w.ticks, cell.A>>shadow.TagBits)
-		*time, cell.B = now, max(now, cell.B&w.earlierReads)
+		if writes {
+			now := w.writeTime(cell, *time)
+			*time, cell.A, cell.B = now, now<<shadow.TagBits|w.tag, 0
+		} else {
+			now := max(*time+w.ticks, cell.A>>shadow.TagBits)
+			*time, cell.B = now, max(now, cell.B&w.earlierReads)
+		}
 	}
 	return total - left
 }
 
-func (w *walk) write(lane *shadow.Lane, times []Tick) int {
-	total := lane.Left()
-	left, cells, clocks := total, lane.Cell, unsafe.Pointer(&times[lane.First])
-	for cellAt, clockAt, cellStep, clockStep := 0, 0, lane.CellStep, lane.Step*8; left > 0; left, cellAt, clockAt = left-1, cellAt+cellStep, clockAt+clockStep {
-		cell, time := (*shadow.Cell)(unsafe.Add(cells, cellAt)), (*Tick)(unsafe.Add(clocks, clockAt))
-		if (cell.A^w.tag)&shadow.TagMask != 0 {
+// A sameWait describes the cells that take an access from one time until another. Less from, their times are at most span.
+type sameWait struct {
+	until      Tick
+	from, span shadow.Cell
+}
+
+// waitAt generalizes from one cell: what held it up must be as late in the others, and nothing later.
+func (w *walk) waitAt(cell *shadow.Cell, time Tick) sameWait {
+	written, until := cell.A>>shadow.TagBits, w.writeTime(cell, time)
+	if w.last.Kind == trace.Read {
+		until = max(time+w.ticks, written)
+	}
+	same := sameWait{until: until, from: shadow.Cell{A: w.tag}, span: shadow.Cell{A: until - w.untilWrite, B: until}}
+	switch until - w.untilWrite {
+	case time + w.ticks:
+	case written:
+		same.from.A, same.span.A = written<<shadow.TagBits|w.tag, 0
+	default:
+		same.from.B, same.span.B = until, 0
+	}
+	return same
+}
+
+// along is walk.along for iterations that keep one time. Rotated, a wrong tag is out of range too.
+func (s *sameWait) along(lane *shadow.Lane, w *walk) int {
+	total, first, step := lane.Left(), lane.Cell, lane.CellStep
+	left, from, span, until := total, s.from, s.span, s.until
+	if w.last.Kind == trace.Read {
+		for offset, earlier := 0, w.earlierReads; left > 0; left, offset = left-1, offset+step {
+			cell := (*shadow.Cell)(unsafe.Add(first, offset))
+			if bits.RotateLeft64(cell.A-from.A, -shadow.TagBits) > span.A {
+				break
+			}
+			cell.B = max(until, cell.B&earlier)
+		}
+		return total - left
+	}
+	for offset, written := 0, until<<shadow.TagBits|w.tag; left > 0; left, offset = left-1, offset+step {
+		cell := (*shadow.Cell)(unsafe.Add(first, offset))
+		if bits.RotateLeft64(cell.A-from.A, -shadow.TagBits) > span.A || cell.B-from.B > span.B {
 			break
 		}
-		now := max(max(*time+w.ticks, cell.A>>shadow.TagBits)+w.untilWrite, cell.B)
-		*time, cell.A, cell.B = now, now<<shadow.TagBits|w.tag, 0
+		*cell = shadow.Cell{A: written}
 	}
 	return total - left
 }

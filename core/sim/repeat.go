@@ -18,7 +18,7 @@ func (c *Clock) canRepeat(r *trace.Repeat) bool {
 		return false
 	}
 	exact, s := c.scenario.Model == trace.Exact, &c.lockstep
-	if meet := r.Meetings(); meet.Writes || meet.Reads && !exact || !c.memory.Holds(r.Body) {
+	if meet := r.Meetings(); meet.Writes || meet.Reads && !exact || !c.memory.Prepare(r) {
 		return false
 	}
 	s.locals, s.sums = s.locals[:0], s.sums[:0]
@@ -100,7 +100,7 @@ func (c *Clock) repeat(r *trace.Repeat) bool {
 			c.accessAll(columns, s.times, s.owed+columns[0].Ticks)
 			s.owed = 0
 		} else if len(columns) > 1 {
-			s.owed = c.sum(columns, s.times, s.owed)
+			s.owed = c.sum(columns, s.owed)
 		} else if s.owed = c.takeAll(columns, s.times, s.owed); columns[0].Kind == trace.Loop {
 			s.beginLoop(columns[0].A, c.scenario.runsInParallel(columns[0].A, true))
 			i++
@@ -125,14 +125,14 @@ func (c *Clock) moveAll(column *trace.Column) {
 	case trace.End:
 		s.endLoop(c.result.Loops)
 	case trace.Define:
-		s.note(s.locals[s.local(column.B)].times)
+		s.note(s.locals[s.local(column.B)].times, 0)
 	case trace.Clear:
-		clear(s.locals[s.local(column.B)].times)
+		s.fill(s.locals[s.local(column.B)].times, 0)
 	case trace.Copy:
 		if to, from := s.locals[s.local(column.B)].times, s.local(column.A); from >= 0 {
-			copy(to, s.locals[from].times)
+			s.copy(to, s.locals[from].times)
 		} else {
-			fill(to, c.slots[c.nest.Base+column.A].time)
+			s.fill(to, c.slots[c.nest.Base+column.A].time)
 		}
 	}
 }
@@ -141,40 +141,44 @@ func (c *Clock) moveAll(column *trace.Column) {
 func (c *Clock) endRepeat(r *trace.Repeat) {
 	s, l := &c.lockstep, &c.loops[len(c.loops)-1]
 	more, whole := uint64(r.Count-1), s.ticks+r.Iter.Ticks
+	// The places of the last iteration and of the others.
+	last, others := s.width-1, max(s.width-1, 1)
 	var leastSaved, saved Tick
 	if own := &s.levels[0]; own.nested {
-		leastSaved = slices.Min(own.saved[:more])
-		for _, ticks := range own.saved[:more] {
+		leastSaved = slices.Min(own.saved[:others])
+		for _, ticks := range own.saved[:others] {
 			saved += ticks
 		}
-		c.saved += saved + own.saved[more]
+		saved *= more / Tick(others)
+		c.saved += saved + own.saved[last]
 	}
-	l.finish.time = max(l.finish.time, latest(s.times[:more])+s.owed+r.Iter.Ticks)
+	l.finish.time = max(l.finish.time, latest(s.times[:others])+s.owed+r.Iter.Ticks)
 	l.own.longest, l.own.atIteration = max(l.own.longest, whole-leastSaved), l.own.atIteration+more*whole-saved
 	l.iterations += more
-	c.now.time, c.sequential = s.times[more]+s.owed, c.sequential+more*whole+s.ticks
+	c.now.time, c.sequential = s.times[last]+s.owed, c.sequential+more*whole+s.ticks
 	for _, register := range s.locals {
-		c.slots[c.nest.Base+register.slot].time = register.times[more]
+		c.slots[c.nest.Base+register.slot].time = register.times[last]
 	}
 }
 
 // takeAll moves every iteration's time through columns that are no part of a sum, and returns the ticks then owed.
-func (c *Clock) takeAll(columns []trace.Column, times []Tick, owed Tick) Tick {
+func (c *Clock) takeAll(columns []trace.Column, times vector, owed Tick) Tick {
+	s := &c.lockstep
 	for i := range columns {
 		column := &columns[i]
 		switch owed += column.Ticks; {
 		case column.IsFixed() && c.memory.Match(column.Address, column.Tag) != nil: // another column may have split it
 			cell := c.memory.Match(column.Address, column.Tag)
-			waitAll(times, owed, cell.A>>shadow.TagBits)
-			if cell.B = max(cell.B, latest(times)); c.earlierReads == 0 {
-				cell.B = times[len(times)-1]
+			waitAll(times[:s.width], owed, cell.A>>shadow.TagBits)
+			if cell.B = max(cell.B, latest(times[:s.width])); c.earlierReads == 0 {
+				cell.B = times[s.width-1]
 			}
 		case column.IsAccess():
 			c.accessAll(columns[i:i+1], times, owed)
-		case column.Kind == trace.Use && c.lockstep.local(column.B) >= 0:
-			laterOf(times, times, owed, c.lockstep.locals[c.lockstep.local(column.B)].times, 0)
+		case column.Kind == trace.Use && s.local(column.B) >= 0:
+			s.laterOf(times, times, owed, s.locals[s.local(column.B)].times, 0)
 		case column.Kind == trace.Use:
-			waitAll(times, owed, c.slots[c.nest.Base+column.B].time)
+			waitAll(times[:s.width], owed, c.slots[c.nest.Base+column.B].time)
 		default:
 			continue
 		}
@@ -192,7 +196,9 @@ func waitAll(times []Tick, ticks, until Tick) {
 // sum passes a value from each iteration to the next, from the first column to the last.
 // The columns between only read. They are taken once without that wait, to learn
 // what else holds up the write, and again with it, which replaces what the first time left.
-func (c *Clock) sum(columns []trace.Column, times []Tick, owed Tick) Tick {
+func (c *Clock) sum(columns []trace.Column, owed Tick) Tick {
+	c.lockstep.widen()
+	times := c.lockstep.times[:c.lockstep.count]
 	first, between, last := &columns[0], columns[1:len(columns)-1], &columns[len(columns)-1]
 	var cell *shadow.Cell
 	var ready Tick
@@ -213,7 +219,7 @@ func (c *Clock) sum(columns []trace.Column, times []Tick, owed Tick) Tick {
 	} else {
 		c.slots[c.nest.Base+first.B].time = ready
 	}
-	return c.takeAll(between, times, 0) + last.Ticks
+	return c.takeAll(between, c.lockstep.times, 0) + last.Ticks
 }
 
 // chain makes each time that of the read, and returns that of the last write.
@@ -227,7 +233,7 @@ func chain(times []Tick, untilRead, untilWrite, ready Tick) Tick {
 
 func (c *Clock) chainAcross(between []trace.Column, times []Tick, untilRead, untilWrite, ready Tick) Tick {
 	unchained := c.lockstep.vector()
-	copy(unchained, times)
+	copy(unchained[:], times)
 	c.lockstep.used--
 	owed := c.takeAll(between, unchained, untilRead) + untilWrite
 	for i := range between {
