@@ -5,7 +5,6 @@ package depend
 
 import (
 	"math/bits"
-	"slices"
 	"unsafe"
 
 	"github.com/headroom/headroom/core/shadow"
@@ -63,13 +62,12 @@ type pattern struct {
 }
 
 // along takes columns that go with each other.
-func (s *sweep) along(columns []movingColumn) {
+func (s *sweep) along(columns []movingColumn, writes bool) {
 	var p pattern
-	writes := slices.ContainsFunc(columns, func(c movingColumn) bool { return c.Kind == trace.Write })
 	for lane := range s.memory.Lanes(columns[0].Column, s.count) {
 		for s.extend(&p, &lane, writes); lane.First < lane.End; s.extend(&p, &lane, writes) {
 			s.takeCell(columns, p.iteration, &p.before, p.times)
-			p = s.patternAt(columns, &lane)
+			p = s.patternAt(columns, lane.First, (*shadow.Cell)(lane.Cell))
 			lane.Skip(1)
 		}
 	}
@@ -87,24 +85,24 @@ func (s *sweep) takeCell(columns []movingColumn, iteration int, cell *shadow.Cel
 	}
 }
 
-// patternAt takes a lane's next cell the general way.
-func (s *sweep) patternAt(columns []movingColumn, lane *shadow.Lane) pattern {
-	first, cell := columns[0], (*shadow.Cell)(lane.Cell)
-	if !cell.Has(first.Tag) {
+// patternAt takes an iteration's access the general way. Its cell may be nil, or not match.
+func (s *sweep) patternAt(columns []movingColumn, iteration int, cell *shadow.Cell) pattern {
+	first := columns[0]
+	if cell == nil || !cell.Has(first.Tag) {
 		for _, column := range columns {
-			s.goTo(lane.First, column.boundaries)
-			s.access(column.Instruction, column.At(lane.First))
+			s.goTo(iteration, column.boundaries)
+			s.access(column.Instruction, column.At(iteration))
 		}
 		return pattern{}
 	}
 	s.misses++
-	s.goTo(lane.First, first.boundaries)
+	s.goTo(iteration, first.boundaries)
 	p := pattern{
-		iteration: lane.First, before: *cell,
+		iteration: iteration, before: *cell,
 		written: s.windowOf(cell.A, s.zoneOf(cell.A, &first.Hints[writeZone]), true),
 		read:    s.windowOf(cell.B, s.zoneOf(cell.B, &first.Hints[readZone]), first.Kind == trace.Write),
 	}
-	s.takeCell(columns, lane.First, cell, 1)
+	s.takeCell(columns, iteration, cell, 1)
 	p.after = *cell
 	return p
 }

@@ -29,6 +29,7 @@ type sweep struct {
 	moving     []movingColumn
 	places     []fixedPlace
 	registers  []writtenSlot
+	scattered  [4]scatteredPattern
 }
 
 type movingColumn struct {
@@ -57,7 +58,7 @@ func (d *Profiler) repeat(r *trace.Repeat) bool {
 	s.Profiler, s.body, s.inner, s.count, s.misses = d, r.Body, &d.zones[d.top-1], r.Count, 0
 	s.stride = 1 << s.inner.shift
 	s.first = s.inner.next().from + s.stride
-	if s.first <= d.stamp || s.first+uint64(r.Count)*s.stride > d.budget || r.Meetings().OutOfStep {
+	if s.first <= d.stamp || s.first+uint64(r.Count)*s.stride > d.budget || r.Meetings.OutOfStep {
 		return false
 	}
 	if s.sortColumns(); !s.fitsStride() {
@@ -71,7 +72,12 @@ func (d *Profiler) repeat(r *trace.Repeat) bool {
 		for together < len(left) && left[together].GoesWith(left[0].Column) {
 			together++
 		}
-		s.along(left[:together])
+		columns := left[:together]
+		if writes := slices.ContainsFunc(columns, func(c movingColumn) bool { return c.Kind == trace.Write }); left[0].IsScattered() {
+			s.scatter(columns, writes)
+		} else {
+			s.along(columns, writes)
+		}
 		left = left[together:]
 	}
 	s.goTo(r.Count-1, len(s.boundaries))

@@ -59,7 +59,7 @@ func (l *Lane) Skip(count int) {
 func (m *Memory) Prepare(r *trace.Repeat) bool {
 	for i := range r.Body {
 		c := &r.Body[i]
-		if !c.IsAccess() {
+		if !c.IsAccess() || c.IsScattered() {
 			continue
 		}
 		if m.Match(c.At(r.Count-1), c.Tag) == nil {

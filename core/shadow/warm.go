@@ -22,7 +22,7 @@ const (
 // Feed runs events through a sink's engine, which loads their cells first if they look scattered.
 func (m *Memory) Feed(events trace.Packed, engine *trace.Engine, code *trace.Code) error {
 	m.considerHugePages()
-	if engine.Warm = nil; m.pieces >= cachedPieces && scattered(events.Events, code) {
+	if engine.Warm = nil; m.pieces >= cachedPieces && events.Len() < 2*uint64(len(events.Events)) && scattered(events.Events, code) {
 		engine.Warm = m.warm
 	}
 	return engine.Run(events)

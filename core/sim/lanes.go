@@ -25,6 +25,13 @@ func (c *Clock) accessAll(columns []trace.Column, times vector, ticks Tick) {
 	if w.last != first {
 		w.untilWrite = w.last.Ticks
 	}
+	if first.IsScattered() {
+		s.widen()
+		for i := w.scatter(c.directory, times[:s.count], 0); i < s.count; i = w.scatter(c.directory, times[:s.count], i+1) {
+			times[i] = c.accessOne(&w, i, times[i])
+		}
+		return
+	}
 	var same sameWait
 	shared, before := s.width == 1, times[0]
 	for lane := range c.memory.Lanes(first, s.count) {
@@ -63,24 +70,50 @@ func (w *walk) writeTime(cell *shadow.Cell, time Tick) Tick {
 	return max(max(time+w.ticks, cell.A>>shadow.TagBits)+w.untilWrite, cell.B)
 }
 
+func (w *walk) write(cell *shadow.Cell, time *Tick) {
+	now := w.writeTime(cell, *time)
+	*time, cell.A, cell.B = now, now<<shadow.TagBits|w.tag, 0
+}
+
+func (w *walk) read(cell *shadow.Cell, time *Tick) {
+	now := max(*time+w.ticks, cell.A>>shadow.TagBits)
+	*time, cell.B = now, max(now, cell.B&w.earlierReads)
+}
+
 // along goes on until a piece does not match, and counts the cells that it took.
 func (w *walk) along(lane *shadow.Lane, times vector) int {
 	total, writes := lane.Left(), w.last.Kind == trace.Write
 	left := total
 	for i, offset := lane.First, 0; left > 0; left, i, offset = left-1, i+lane.Step, offset+lane.CellStep {
 		cell, time := (*shadow.Cell)(unsafe.Add(lane.Cell, offset)), &times[uint(i)%trace.MaxRepeats]
-		if (cell.A^w.tag)&shadow.TagMask != 0 {
+		if cell.A&shadow.TagMask != w.tag {
 			break
-		}
-		if writes {
-			now := w.writeTime(cell, *time)
-			*time, cell.A, cell.B = now, now<<shadow.TagBits|w.tag, 0
+		} else if writes {
+			w.write(cell, time)
 		} else {
-			now := max(*time+w.ticks, cell.A>>shadow.TagBits)
-			*time, cell.B = now, max(now, cell.B&w.earlierReads)
+			w.read(cell, time)
 		}
 	}
 	return total - left
+}
+
+// scatter goes on from an iteration, and returns the first whose piece does not match.
+func (w *walk) scatter(directory *shadow.Directory, times []Tick, i int) int {
+	for column, writes := w.first, w.last.Kind == trace.Write; uint(i) < uint(len(times)); i++ {
+		address := column.At(i)
+		chunk := directory.Chunk(address)
+		if chunk == nil {
+			break
+		}
+		if cell := shadow.CellIn(chunk, address, uintptr(timesOnly)); cell.A&shadow.TagMask != w.tag {
+			break
+		} else if writes {
+			w.write(cell, &times[i])
+		} else {
+			w.read(cell, &times[i])
+		}
+	}
+	return i
 }
 
 // A sameWait describes the cells that take an access from one time until another. Less from, their times are at most span.

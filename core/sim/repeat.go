@@ -18,13 +18,16 @@ func (c *Clock) canRepeat(r *trace.Repeat) bool {
 		return false
 	}
 	exact, s := c.scenario.Model == trace.Exact, &c.lockstep
-	if meet := r.Meetings(); meet.Writes || meet.Reads && !exact || !c.memory.Prepare(r) {
+	if r.Meetings.Writes || r.Meetings.Reads && !exact || !c.memory.Prepare(r) {
 		return false
 	}
 	s.locals, s.sums = s.locals[:0], s.sums[:0]
 	for i, closing := 0, -1; i < len(r.Body); i++ {
 		column := &r.Body[i]
 		if (column.IsAccess() || column.Kind == trace.Use) && len(c.drops[column.A]) > 0 {
+			return false
+		}
+		if column.IsScattered() && column.Kind == trace.Write && !isAloneOrUpdate(r.Body[:i+1], exact) {
 			return false
 		}
 		sharers, written := r.Shares(column)
@@ -46,6 +49,13 @@ func (c *Clock) canRepeat(r *trace.Repeat) bool {
 		}
 	}
 	return 3+len(s.locals)+6*r.Depth <= maxVectors
+}
+
+// isAloneOrUpdate holds if the last column, which may meet itself, can be taken in one walk with any that goes with it.
+func isAloneOrUpdate(columns []trace.Column, exact bool) bool {
+	last := len(columns) - 1
+	first := slices.IndexFunc(columns, func(c trace.Column) bool { return c.GoesWith(&columns[last]) })
+	return first == last || first == last-1 && exact
 }
 
 func writesSlot(c *trace.Column) bool {

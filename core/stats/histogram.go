@@ -45,7 +45,27 @@ func (h *Histogram) AddRun(value, count uint64) {
 	}
 }
 
-// Latest is the value that was added last, or 0.
+// AddAll counts values that seldom repeat.
+func (h *Histogram) AddAll(values []uint64) {
+	if len(values) == 0 {
+		return
+	}
+	least, greatest := values[0], values[0]
+	for _, value := range values {
+		least, greatest = min(least, value), max(greatest, value)
+	}
+	h.widen(least, greatest)
+	buckets := h.buckets
+	for _, value := range values {
+		buckets[bucketOf(value)].add(value, 1)
+	}
+}
+
+func (b *bucket) add(value, count uint64) {
+	b.count, b.sum = b.count+count, b.sum+float64(int64(count))*float64(int64(value))
+}
+
+// Latest is the value that Add took last, or 0.
 func (h *Histogram) Latest() uint64 { return h.last }
 
 // flush ends the latest run. Scattered values all pass through here, so it has no branch that depends on them.
@@ -55,8 +75,7 @@ func (h *Histogram) flush(next uint64) {
 		h.flushFirst(next)
 		return
 	}
-	b := &h.buckets[index]
-	b.count, b.sum = b.count+count, b.sum+float64(int64(count))*float64(int64(value))
+	h.buckets[index].add(value, count)
 	h.last, h.run, h.min, h.max = next, 0, min(h.min, value), max(h.max, value)
 }
 

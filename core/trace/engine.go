@@ -23,9 +23,9 @@ type Engine struct {
 
 	parts []*Part
 	gap   int // between probes for a stretch
-	// rests count the stretches to pass over, roughly by the op that they begin with.
-	rests  [251]struct{ left, length uint8 }
-	window []Event
+	// rests go roughly by the op that a stretch begins with.
+	rests        [251]rest
+	head, buffer []Event
 }
 
 // WarmEvents is the most that Warm sees at once.

@@ -12,8 +12,6 @@ type Gap struct{ At, Period, Length uint32 }
 type Packed struct {
 	Events []Event
 	Gaps   []Gap
-	// Searched says that no other stretch is worth looking for.
-	Searched bool
 	// Stepwise asks for the general step alone, which the faster ways are tested against. There must be no gaps.
 	Stepwise bool
 }

@@ -117,7 +117,7 @@ func (r *ring) take(ended bool) (*trace.Packed, error) {
 		return nil, nil
 	}
 	r.taken, r.spent = r.taken+1, state&draftSpent != 0
-	p := &trace.Packed{Events: s.events[:events], Gaps: slices.Clone(s.gaps[:gaps]), Searched: true}
+	p := &trace.Packed{Events: s.events[:events], Gaps: slices.Clone(s.gaps[:gaps])}
 	if p.Check() != nil {
 		return nil, ErrScribbled
 	}

@@ -1,5 +1,5 @@
 // Packing a draft into a slot: the stretches that repeat with fixed strides are
-// left out. trace/repeat.go finds the same in a run that was saved.
+// left out. trace/stretch.go finds those without strides, and those of a saved run.
 #include <stddef.h>
 #include <string.h>
 
