@@ -190,11 +190,12 @@ func (d *Profiler) use(in *trace.Instruction, slot *register, times uint64) {
 // count takes a dependence once an access, however many pieces show it, but notes each distance.
 func (d *Profiler) count(r *row, distance, times uint64) {
 	if !d.isFirstPiece(r) {
-		if distance == r.distances.Latest() {
+		if distance == r.lastDistance {
 			return
 		}
 		r.unmeasured--
 	}
+	r.lastDistance = distance
 	r.distances.AddRun(distance, times)
 }
 

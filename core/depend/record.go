@@ -28,7 +28,8 @@ type row struct {
 	distances stats.Histogram
 	// unmeasured is the count less the number of distances. It wraps if accesses had several.
 	unmeasured uint64
-	lastWide   uint64
+	// lastWide numbers the last wide access that showed it, and lastDistance is that of its last piece.
+	lastWide, lastDistance uint64
 	// exposed says that an anti-dependence's read saw a value from before the loop.
 	exposed bool
 }

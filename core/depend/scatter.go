@@ -82,7 +82,9 @@ func (s *sweep) settleScattered(columns []movingColumn, p *scatteredPattern) {
 		t, written, read := s.transition(in, &p.before)
 		rest := *t
 		if written == s.inner && t.fromWrite != nil {
-			t.fromWrite.distances.AddAll(p.distances[:p.times])
+			for _, distance := range p.distances[:p.times] {
+				t.fromWrite.distances.Add(distance)
+			}
 			rest.fromWrite = nil
 		}
 		s.tally(&rest, written, read, p.before, p.times)

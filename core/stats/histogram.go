@@ -4,24 +4,26 @@ package stats
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"gonum.org/v1/gonum/stat"
 )
 
-// Values below ExactBelow have a bucket each. Larger ones share 32 buckets an
+// Values below ExactBelow are counted one by one. Larger ones share 32 buckets an
 // octave, so a bucket's mean is within about 3% of each value in it.
 const (
 	ExactBelow    = 1 << exactBits
-	exactBits     = 7
+	exactBits     = 10
 	subBucketBits = 5
 )
 
 // A Histogram counts whole numbers below 2^63. Its zero value is empty and ready.
 type Histogram struct {
-	// Most series repeat one value, so the latest run waits here.
-	last, run uint64
-	min, max  uint64
-	buckets   []bucket
+	// exact and buckets each end with one that is in use.
+	exact   []uint64
+	buckets []bucket
+	// least and greatest are those in the buckets.
+	least, greatest uint64
 }
 
 type bucket struct {
@@ -29,103 +31,78 @@ type bucket struct {
 	sum   float64
 }
 
+// AddSmall counts a value if that takes only an increment, and says whether it did.
+func (h *Histogram) AddSmall(value uint64) bool {
+	if value >= uint64(len(h.exact)) {
+		return false
+	}
+	h.exact[value]++
+	return true
+}
+
 // Add counts one value.
 func (h *Histogram) Add(value uint64) {
-	if value != h.last {
-		h.flush(value)
+	if value < uint64(len(h.exact)) {
+		h.exact[value]++
+	} else {
+		h.AddRun(value, 1)
 	}
-	h.run++
 }
 
 // AddRun counts a value so many times.
 func (h *Histogram) AddRun(value, count uint64) {
-	if count > 0 {
-		h.Add(value)
-		h.run += count - 1
+	switch {
+	case count == 0:
+	case value < ExactBelow:
+		reach(&h.exact, value)
+		h.exact[value] += count
+	default:
+		index := bucketOf(value)
+		h.widen(value, value, index)
+		h.buckets[index].count += count
+		h.buckets[index].sum += float64(int64(count)) * float64(int64(value))
 	}
 }
 
-// AddAll counts values that seldom repeat.
-func (h *Histogram) AddAll(values []uint64) {
-	if len(values) == 0 {
-		return
-	}
-	least, greatest := values[0], values[0]
-	for _, value := range values {
-		least, greatest = min(least, value), max(greatest, value)
-	}
-	h.widen(least, greatest)
-	buckets := h.buckets
-	for _, value := range values {
-		buckets[bucketOf(value)].add(value, 1)
-	}
-}
-
-func (b *bucket) add(value, count uint64) {
-	b.count, b.sum = b.count+count, b.sum+float64(int64(count))*float64(int64(value))
-}
-
-// Latest is the value that Add took last, or 0.
-func (h *Histogram) Latest() uint64 { return h.last }
-
-// flush ends the latest run. Scattered values all pass through here, so it has no branch that depends on them.
-func (h *Histogram) flush(next uint64) {
-	value, count, index := h.last, h.run, bucketOf(h.last)
-	if index >= uint(len(h.buckets)) || count == 0 {
-		h.flushFirst(next)
-		return
-	}
-	h.buckets[index].add(value, count)
-	h.last, h.run, h.min, h.max = next, 0, min(h.min, value), max(h.max, value)
-}
-
-func (h *Histogram) flushFirst(next uint64) {
-	if h.run > 0 {
-		h.widen(h.last, h.last)
-		h.flush(next)
-	}
-	h.last = next
-}
-
-// widen makes room for a range of values.
-func (h *Histogram) widen(least, greatest uint64) {
+// widen makes room for a range of large values, the greatest of which has the index.
+func (h *Histogram) widen(least, greatest, index uint64) {
 	if len(h.buckets) == 0 {
-		h.min, h.max = least, greatest
+		h.least = least
 	}
-	h.min, h.max = min(h.min, least), max(h.max, greatest)
-	if missing := int(bucketOf(greatest)) + 1 - len(h.buckets); missing > 0 {
-		h.buckets = append(h.buckets, make([]bucket, missing)...)
+	h.least, h.greatest = min(h.least, least), max(h.greatest, greatest)
+	reach(&h.buckets, index)
+}
+
+func reach[T uint64 | bucket](counts *[]T, index uint64) {
+	if index >= uint64(len(*counts)) {
+		*counts = append(*counts, make([]T, int(index)+1-len(*counts))...)
 	}
 }
 
-// octaves says, by a value's length in bits, how to find its bucket.
-var octaves = func() (table [65]struct{ shift, first uint16 }) {
-	for length := exactBits + 1; length < len(table); length++ {
-		table[length].shift = uint16(length - 1 - subBucketBits)
-		table[length].first = uint16(ExactBelow + (length-exactBits-2)<<subBucketBits)
-	}
-	return table
-}()
-
-func bucketOf(value uint64) uint {
-	octave := &octaves[bits.Len64(value|1)]
-	return uint(octave.first) + uint(value>>(octave.shift&63))
+// bucketOf is for a large value. Its octave and leading bits are those of its floating-point form.
+func bucketOf(value uint64) uint64 {
+	const fractionBits, bias = 52, 1023
+	return math.Float64bits(float64(int64(value)))>>(fractionBits-subBucketBits) - (bias+exactBits)<<subBucketBits
 }
 
 // Merge adds all of another histogram's values.
 func (h *Histogram) Merge(other *Histogram) {
+	for value, count := range slices.Backward(other.exact) {
+		h.AddRun(uint64(value), count)
+	}
 	if len(other.buckets) > 0 {
-		h.widen(other.min, other.max)
+		h.widen(other.least, other.greatest, bucketOf(other.greatest))
 	}
 	for i, b := range other.buckets {
 		h.buckets[i] = bucket{h.buckets[i].count + b.count, h.buckets[i].sum + b.sum}
 	}
-	h.AddRun(other.last, other.run)
 }
 
 // Count is how many values there are.
-func (h *Histogram) Count() uint64 {
-	count := h.run
+func (h *Histogram) Count() (count uint64) {
+	for _, times := range h.exact {
+		count += times
+	}
 	for _, b := range h.buckets {
 		count += b.count
 	}
@@ -134,21 +111,21 @@ func (h *Histogram) Count() uint64 {
 
 // Range gives the least and greatest value, and whether there is any.
 func (h *Histogram) Range() (least, greatest uint64, ok bool) {
-	switch {
-	case len(h.buckets) == 0:
-		return h.last, h.last, h.run > 0
-	case h.run == 0:
-		return h.min, h.max, true
+	if len(h.exact) == 0 {
+		return h.least, h.greatest, len(h.buckets) > 0
 	}
-	return min(h.min, h.last), max(h.max, h.last), true
+	first := slices.IndexFunc(h.exact, func(count uint64) bool { return count > 0 })
+	return uint64(first), max(uint64(len(h.exact)-1), h.greatest), true
 }
 
-// points gives each bucket's mean and count, in order.
+// points gives each small value and each bucket's mean with its count, in order.
 func (h *Histogram) points() (values, weights []float64) {
-	var all Histogram
-	all.Merge(h)
-	all.flush(0)
-	for _, b := range all.buckets {
+	for value, count := range h.exact {
+		if count > 0 {
+			values, weights = append(values, float64(value)), append(weights, float64(count))
+		}
+	}
+	for _, b := range h.buckets {
 		if b.count > 0 {
 			values, weights = append(values, b.sum/float64(b.count)), append(weights, float64(b.count))
 		}
