@@ -19,7 +19,7 @@ var statsCommand = Command{
 	Summary: "How are trip counts, iteration costs and dependence distances distributed?",
 	Help: "Runs the program once and summarizes all its loops together, or the one that `--loop` names: " +
 		"mean, deviation, quantiles, imbalance (the greatest value over the mean) and a histogram.\n\n" +
-		"Memory is bounded, so values from 128 up share buckets. A deviation or quantile marked ≈ may be off by 3% of a value; all else is exact.",
+		"Memory is bounded, so values from 1,024 up share buckets. A deviation or quantile marked ≈ may be off by 3% of a value; all else is exact.",
 	Example:      "stats gauss\nstats tour --loop 40",
 	TakesProgram: true,
 	Setup:        setUpStats,
