@@ -45,7 +45,7 @@ type dealer struct {
 func newDealer(p *trace.Program, m *machine.Machine, procs int) *dealer {
 	d := &dealer{loops: make([]dealt, len(p.Loops)), procs: procs, machine: m, weight: 1}
 	d.code, d.nest = trace.NewCode(p, m, keepsTime), trace.NewNest(p, d)
-	d.engine = trace.NewEngine(&trace.Part{Code: &d.code, Step: d.step, Repeat: d.repeat, Hot: d.skipWork})
+	d.engine = trace.NewEngine(&trace.Part{Code: &d.code, Step: d.step, Repeat: d.repeat})
 	return d
 }
 
@@ -63,16 +63,6 @@ func (d *dealer) ConsumePacked(events trace.Packed) error { return d.engine.Run(
 func (d *dealer) Finish() error {
 	d.nest.Close()
 	return nil
-}
-
-// skipWork takes the instructions that only cost ticks, each of which ends its op.
-func (d *dealer) skipWork(events []trace.Event, at int, in *trace.Instruction) (int, *trace.Instruction) {
-	for ; in.Quick == trace.Work; in = d.code.First(events[at]) {
-		if d.now, at = d.now+in.Ticks, at+1; at == len(events) {
-			break
-		}
-	}
-	return at, in
 }
 
 func (d *dealer) step(in *trace.Instruction, payload uint64) error {

@@ -8,12 +8,19 @@ type Part struct {
 	Code *Code
 	// Step can carry out any instruction, and defines what the faster ways must do.
 	Step StepFunc
-	// Hot carries out events, with the common cases of Step written out in its loop.
+	// Hot carries out events, with the common cases of Step written out in its loop. It may be nil.
 	Hot func([]Event) error
 	// Repeat carries out all of a Repeat, or declines to.
 	Repeat func(*Repeat) bool
 
 	repeat Repeat // kept for its buffer
+}
+
+func (p *Part) run(events []Event) error {
+	if p.Hot == nil {
+		return p.Code.Interpret(events, p.Step)
+	}
+	return p.Hot(events)
 }
 
 // An Engine finds each stretch once for all of its parts.
@@ -42,7 +49,7 @@ func (e *Engine) runEach(events []Event) error {
 			e.Warm(some)
 		}
 		for _, part := range e.parts {
-			if err := part.Hot(some); err != nil {
+			if err := part.run(some); err != nil {
 				return err
 			}
 		}
