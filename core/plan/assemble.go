@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/headroom/headroom/core/analysis"
 	"github.com/headroom/headroom/core/census"
@@ -66,7 +67,12 @@ func (p *planner) atomicShare(c *candidate) (share float64) {
 
 func (p *planner) whyNotChosen(c *candidate) *Obstacle {
 	const outweighed = "gains too little for the cost of its %s, or less than the loops inside it"
-	if c.wave != nil {
+	switch {
+	case c.unwatched && c.wave != nil:
+		return c.wave.instead.obstacle
+	case c.unwatched:
+		return obstacle(TooSmall, "even if clauses can cover %s, it "+outweighed, strings.Join(slices.Sorted(maps.Keys(c.shared)), ", "), "forks")
+	case c.wave != nil:
 		return obstacle(Wavefront, "it could run with ordered(2) and ordered depend, but "+outweighed, "waits")
 	}
 	if i := slices.IndexFunc(c.edits, Edit.isAtomic); i >= 0 {

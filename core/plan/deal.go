@@ -29,6 +29,9 @@ type invocation struct {
 // A dealer is a trace.PackedSink.
 type dealer struct {
 	loops []dealt
+	// updates counts, by site, the writes that are part of a reduction.
+	updates []float64
+	program *trace.Program
 	// procs is 0 for no limit.
 	procs   int
 	machine *machine.Machine
@@ -43,14 +46,14 @@ type dealer struct {
 }
 
 func newDealer(p *trace.Program, m *machine.Machine, procs int) *dealer {
-	d := &dealer{loops: make([]dealt, len(p.Loops)), procs: procs, machine: m, weight: 1}
-	d.code, d.nest = trace.NewCode(p, m, keepsTime), trace.NewNest(p, d)
+	d := &dealer{loops: make([]dealt, len(p.Loops)), updates: make([]float64, len(p.Sites)), program: p, procs: procs, machine: m, weight: 1}
+	d.code, d.nest = trace.NewCode(p, m, d.adapt), trace.NewNest(p, d)
 	d.engine = trace.NewEngine(&trace.Part{Code: &d.code, Step: d.step, Repeat: d.repeat})
 	return d
 }
 
-func keepsTime(step trace.Step, in *trace.Instruction) bool {
-	in.Plain = slices.Contains([]trace.Kind{trace.Loop, trace.Iter, trace.End}, step.Kind)
+func (d *dealer) adapt(step trace.Step, in *trace.Instruction) bool {
+	in.Plain = slices.Contains([]trace.Kind{trace.Loop, trace.Iter, trace.End}, step.Kind) || step.Kind == trace.Write && d.program.Sites[step.A].Update != ""
 	return in.Plain || !step.Crossing && slices.Contains([]trace.Kind{trace.Call, trace.Return, trace.Unwind, trace.Size, trace.Ticks, trace.Bulk}, step.Kind)
 }
 
@@ -69,6 +72,8 @@ func (d *dealer) step(in *trace.Instruction, payload uint64) error {
 	switch d.now += in.Ticks; in.Kind {
 	case trace.Ticks:
 		d.now += payload
+	case trace.Write:
+		d.updates[in.A] += d.weight
 	case trace.Bulk:
 		d.now += d.machine.Bulk(machine.Class(in.A), d.nest.SizeOf(in))
 	}

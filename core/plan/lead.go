@@ -1,6 +1,10 @@
 package plan
 
-import "github.com/headroom/headroom/core/trace"
+import (
+	"math/bits"
+
+	"github.com/headroom/headroom/core/trace"
+)
 
 // This file finds how far ahead the row above must be, for a nest to run as a wavefront.
 
@@ -11,13 +15,49 @@ type leadFinder struct {
 	open  bool
 	// base is the first column of this invocation, and widest the greatest so far.
 	base, column, widest uint32
-	pages                map[uint64]*leadPage
+	// A cell stands for 1<<grain bytes. Coarser cells can only show a greater lead.
+	grain  uint
+	pages  map[uint64]*leadPage
+	recent [64]*leadPage // by the low bits of their numbers
 }
 
-// A leadPage has, for each pair of bytes, the rightmost column that wrote it and that touched it.
-type leadPage [leadPageBytes / 2]struct{ written, touched uint32 }
+const cellsPerPage = 1024
 
-const leadPageBytes = 4096
+// A leadCell has the rightmost column that wrote it, and that touched it.
+type leadCell struct{ written, touched uint32 }
+
+type leadPage struct {
+	number uint64
+	cells  [cellsPerPage]leadCell
+}
+
+// newLeadFinder makes its cells fit the writes on the lines of the nest's dependences, and each local variable whose life ends.
+func newLeadFinder(r *run, c *candidate) *leadFinder {
+	program, sizes, written := r.subject.Program, uint32(8), map[trace.Position]bool{}
+	for _, d := range r.findings[c.id].Dependences {
+		written[d.Source], written[d.Sink] = true, true
+	}
+	for _, steps := range program.Ops {
+		for _, step := range steps {
+			if step.Kind == trace.Free || step.Kind == trace.Write && written[program.Sites[step.A].Position] {
+				sizes |= step.B
+			}
+		}
+	}
+	return &leadFinder{wave: c.wave, outer: c.id, grain: uint(max(bits.TrailingZeros32(sizes), 1)), pages: map[uint64]*leadPage{}}
+}
+
+func (f *leadFinder) cell(index uint64) *leadCell {
+	number := index / cellsPerPage
+	recent := &f.recent[number%uint64(len(f.recent))]
+	if *recent == nil || (*recent).number != number {
+		if f.pages[number] == nil {
+			f.pages[number] = &leadPage{number: number}
+		}
+		*recent = f.pages[number]
+	}
+	return &(*recent).cells[index%cellsPerPage]
+}
 
 func (f *leadFinder) begin(loop uint32) {
 	switch {
@@ -43,15 +83,8 @@ func (f *leadFinder) access(kind trace.Kind, address, end uint64) {
 	if !f.open || f.lead > maxLead {
 		return
 	}
-	var page *leadPage
-	for at := address &^ 1; at < end; at += 2 {
-		if page == nil || at%leadPageBytes == 0 {
-			if page = f.pages[at/leadPageBytes]; page == nil {
-				page = new(leadPage)
-				f.pages[at/leadPageBytes] = page
-			}
-		}
-		cell, earlier := &page[at%leadPageBytes/2], uint32(0)
+	for at := address >> f.grain; at<<f.grain < end; at++ {
+		cell, earlier := f.cell(at), uint32(0)
 		switch kind {
 		case trace.Read:
 			earlier, cell.touched = cell.written, max(cell.touched, f.column)
@@ -60,7 +93,7 @@ func (f *leadFinder) access(kind trace.Kind, address, end uint64) {
 		case trace.Release:
 			earlier, cell.written, cell.touched = cell.touched, 0, 0
 		default:
-			if at >= address && at+2 <= end {
+			if at<<f.grain >= address && (at+1)<<f.grain <= end {
 				cell.written, cell.touched = 0, 0
 			}
 		}

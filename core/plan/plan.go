@@ -10,7 +10,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -79,8 +78,6 @@ type run struct {
 	findings []depend.Finding
 	dealer   *dealer
 	times    times
-	// writes counts them by site, if the run was watched.
-	writes []uint64
 }
 
 type planner struct {
@@ -198,7 +195,7 @@ func (p *planner) examineAll() {
 		}
 		c = p.examine(c.id)
 		c = cmp.Or(p.asWavefront(c), c)
-		if p.candidates[id], c.unwatched = c, c.wave != nil || len(c.shared) > 0; !c.unwatched && c.obstacle == nil {
+		if p.candidates[id], c.unwatched = c, c.wave != nil || len(c.usages()) > 0; !c.unwatched && c.obstacle == nil {
 			c.obstacle = p.writeClauses(c)
 		}
 	}
@@ -210,22 +207,14 @@ func (p *planner) examineAll() {
 }
 
 // chooseAndWatch first chooses as if every watch would go well and add no cost. Watching takes
-// more passes over the runs, and is spared the loops that would even so lie inside another that is chosen.
+// more passes over the runs, and so is kept for the loops that are chosen.
 func (p *planner) chooseAndWatch(ctx context.Context) (map[uint32]bool, error) {
 	for {
 		for _, r := range p.runs {
 			r.times = p.timeLoops(r, r.dealer)
 		}
-		chosen, exposed := p.choose(), map[uint32]float64{}
-		certain := maps.Clone(chosen)
-		maps.DeleteFunc(certain, func(id uint32, _ bool) bool { return p.candidates[id].unwatched })
-		for _, r := range p.runs {
-			p.findSequential(r.census.Tree, certain, exposed)
-		}
-		pending := slices.DeleteFunc(slices.Clone(p.candidates), func(c *candidate) bool {
-			_, isExposed := exposed[c.id]
-			return c.obstacle != nil || !c.unwatched || !isExposed
-		})
+		chosen := p.choose()
+		pending := slices.DeleteFunc(slices.Clone(p.candidates), func(c *candidate) bool { return !chosen[c.id] || !c.unwatched })
 		if len(pending) == 0 {
 			return chosen, nil
 		}
@@ -236,9 +225,9 @@ func (p *planner) chooseAndWatch(ctx context.Context) (map[uint32]bool, error) {
 }
 
 // settle plays the runs again, and gives each of the candidates its clauses or an obstacle.
-func (p *planner) settle(ctx context.Context, pending []*candidate) (err error) {
+func (p *planner) settle(ctx context.Context, pending []*candidate) error {
 	for _, r := range p.runs {
-		if r.writes, err = watch(ctx, r.subject, pending); err != nil {
+		if err := watch(ctx, r, pending); err != nil {
 			return err
 		}
 	}

@@ -77,9 +77,9 @@ func (p *planner) atomicTicks(r *run, c *candidate) (ticks float64) {
 	if len(c.edits) == 0 {
 		return 0
 	}
-	for id, writes := range r.writes {
-		if site := &p.program.Sites[id]; site.Update != "" && slices.ContainsFunc(c.edits, func(e Edit) bool { return e.update == site.Position }) {
-			ticks += float64(writes) * float64(p.ForkCost) / atomicsPerFork
+	for id, updates := range r.dealer.updates {
+		if updates > 0 && slices.ContainsFunc(c.edits, func(e Edit) bool { return e.update == p.program.Sites[id].Position }) {
+			ticks += updates * float64(p.ForkCost) / atomicsPerFork
 		}
 	}
 	return ticks

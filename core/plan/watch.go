@@ -13,7 +13,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/headroom/headroom/core/analysis"
 	"github.com/headroom/headroom/core/trace"
 )
 
@@ -67,8 +66,8 @@ type watcher struct {
 	code    trace.Code
 	nest    trace.Nest
 	loops   []uint32
-	writes  []uint64 // by site
 	finders []*leadFinder
+	all     []*watched
 	byLoop  [][]*watched
 	bySite  [][]*watched
 	// followed is nil in the first pass.
@@ -85,30 +84,29 @@ func (c *candidate) usages() []*usage {
 	return usages
 }
 
-// watch also finds the leads of the wavefronts, and counts each site's writes.
-func watch(ctx context.Context, subject *analysis.Subject, candidates []*candidate) (writes []uint64, err error) {
-	p := subject.Program
-	w := &watcher{program: p, writes: make([]uint64, len(p.Sites)), byLoop: make([][]*watched, len(p.Loops)), bySite: make([][]*watched, len(p.Sites))}
+// watch also finds the leads of the wavefronts.
+func watch(ctx context.Context, r *run, candidates []*candidate) error {
+	subject, p := r.subject, r.subject.Program
+	w := &watcher{program: p, byLoop: make([][]*watched, len(p.Loops)), bySite: make([][]*watched, len(p.Sites))}
 	w.code, w.nest = trace.NewCode(p, nil, isWatched), trace.NewNest(p, w)
 	var usages []*usage
 	for _, c := range candidates {
 		if usages = append(usages, c.usages()...); c.wave != nil {
-			w.finders = append(w.finders, &leadFinder{wave: c.wave, outer: c.id, pages: map[uint64]*leadPage{}})
+			w.finders = append(w.finders, newLeadFinder(r, c))
 		}
 	}
-	var all []*watched
 	for _, u := range usages {
 		v := &watched{usage: u, low: math.MaxUint64, iteration: firstIteration}
-		all, w.byLoop[u.loop] = append(all, v), append(w.byLoop[u.loop], v)
+		w.all, w.byLoop[u.loop] = append(w.all, v), append(w.byLoop[u.loop], v)
 		for _, site := range u.named {
 			w.bySite[site] = append(w.bySite[site], v)
 		}
 	}
 	if err := subject.Pass(ctx, w); err != nil {
-		return nil, err
+		return err
 	}
 	w.finders = nil
-	for _, v := range all {
+	for _, v := range w.all {
 		if v.high <= v.low {
 			continue
 		}
@@ -116,10 +114,10 @@ func watch(ctx context.Context, subject *analysis.Subject, candidates []*candida
 			v.writer, w.followed = make([]uint64, v.high-v.low), append(w.followed, v)
 		}
 	}
-	if w.followed != nil {
-		err = subject.Pass(ctx, w)
+	if w.followed == nil {
+		return nil
 	}
-	return w.writes, err
+	return subject.Pass(ctx, w)
 }
 
 // isWatched leaves out the steps that have nothing to do with memory or with loops.
@@ -132,6 +130,9 @@ func isWatched(step trace.Step, _ *trace.Instruction) bool {
 }
 
 func (w *watcher) Consume(events []trace.Event) error {
+	if len(w.all) == 0 && !slices.ContainsFunc(w.finders, func(f *leadFinder) bool { return f.lead <= maxLead }) {
+		return nil // nothing is left to find
+	}
 	return w.code.Interpret(events, w.step)
 }
 
@@ -147,9 +148,6 @@ func (w *watcher) step(in *trace.Instruction, address uint64) error {
 		return nil
 	}
 	if w.followed == nil && end > address {
-		if in.Kind == trace.Write {
-			w.writes[in.A]++
-		}
 		for _, v := range w.bySite[in.A] {
 			v.low, v.high = min(v.low, address), max(v.high, end)
 			v.from, v.to, v.size = min(v.from, address), max(v.to, end), end-address
