@@ -84,8 +84,8 @@ func (s *Subject) Census(ctx context.Context) (*census.Census, error) {
 	for _, p := range s.profiles {
 		return p.Census, nil
 	}
-	counts := census.New(s.Program, s.Machine)
-	return counts, s.Pass(ctx, counts)
+	taker := census.NewTaker(s.Program, s.Machine)
+	return taker.Census, s.Pass(ctx, taker)
 }
 
 // levelsOf puts each loop at the greatest depth at which it ran, and lists the loops at each depth.

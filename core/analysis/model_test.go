@@ -124,7 +124,7 @@ func unsettled(p trace.Program) *trace.Program {
 
 // everything lists all that a profile holds, as text.
 func everything(t *testing.T, p *analysis.Profile) []string {
-	lines := []string{fmt.Sprint(p.Doacross.Loops, p.Census.Accesses), string(must(json.Marshal(p.Census.Tree))(t))}
+	lines := []string{fmt.Sprint(p.Doacross.Loops), string(must(json.Marshal(p.Census.Tree))(t))}
 	for _, loop := range p.Loops() {
 		counts := &p.Census.Loops[loop.ID]
 		lines = append(lines, string(must(json.Marshal([]any{loop, counts.Trips.Summarize(), counts.Costs.Summarize()}))(t)))
@@ -143,13 +143,13 @@ func TestFastPathsAgreeWithPlainSteps(t *testing.T) {
 			subject := tracertest.Subject(t, source[0], source[1:]...)
 			got := everything(t, must(subject.Profile(t.Context(), trace.Exact))(t))
 			p, m := unsettled(*subject.Program), subject.Machine
-			counts, profiler, clock := census.New(p, m), must(depend.New(p, trace.Exact))(t), must(sim.New(p, sim.Scenario{Machine: m, Strategy: sim.Doacross}, nil))(t)
+			counts, profiler, clock := census.NewTaker(p, m), must(depend.New(p, trace.Exact))(t), must(sim.New(p, sim.Scenario{Machine: m, Strategy: sim.Doacross}, nil))(t)
 			defer profiler.Close()
 			defer clock.Close()
 			if err := subject.Pass(t.Context(), stepped{counts}, stepped{profiler}, stepped{clock}); err != nil {
 				t.Fatal(err)
 			}
-			for i, want := range everything(t, &analysis.Profile{Program: p, Census: counts, Findings: profiler.Findings(counts), Doacross: clock.Result()}) {
+			for i, want := range everything(t, &analysis.Profile{Program: p, Census: counts.Census, Findings: profiler.Findings(counts.Census), Doacross: clock.Result()}) {
 				if got[i] != want {
 					t.Errorf("got  %s\nwant %s", got[i], want)
 				}

@@ -34,17 +34,14 @@ func (s *Subject) Profile(ctx context.Context, model trace.Model) (*Profile, err
 		return nil, err
 	}
 	defer profiler.Close()
-	counts := census.New(s.Program, s.Machine)
+	counts := census.New(s.Program)
 	clock, err := sim.New(s.Program, sim.Scenario{Machine: s.Machine, Model: model, Strategy: sim.Doacross}, nil)
 	if err != nil {
 		return nil, err
 	}
 	defer clock.Close()
-	clock.Carry(counts.Part())
+	clock.Carry(counts)
 	if err := s.Pass(ctx, profiler, clock); err != nil {
-		return nil, err
-	}
-	if err := counts.Finish(); err != nil {
 		return nil, err
 	}
 	s.pieces = max(s.pieces, clock.Result().Pieces, 1)

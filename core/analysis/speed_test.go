@@ -42,7 +42,7 @@ func BenchmarkSinks(b *testing.B) {
 	}
 	p := run.Program()
 	for name, newSink := range map[string]func() (trace.Sink, error){
-		"census":   func() (trace.Sink, error) { return census.New(p, m), nil }, //nolint:unparam // the others can fail
+		"census":   func() (trace.Sink, error) { return census.NewTaker(p, m), nil }, //nolint:unparam // the others can fail
 		"clock":    func() (trace.Sink, error) { return sim.New(p, sim.Scenario{Machine: m, Strategy: sim.Doacross}, nil) },
 		"profiler": func() (trace.Sink, error) { return depend.New(p, trace.Exact) },
 	} {

@@ -3,7 +3,6 @@
 package census
 
 import (
-	"github.com/headroom/headroom/core/machine"
 	"github.com/headroom/headroom/core/stats"
 	"github.com/headroom/headroom/core/trace"
 )
@@ -22,21 +21,14 @@ type Loop struct {
 	opaque map[uint32]bool // the sites of unknown calls made directly in it
 }
 
-// A Census is a trace.Sink. Its fields are valid after Finish.
+// A Census is told of a run's loops, each time with the ticks so far, by a Taker or by a clock. Its fields are valid after End.
 type Census struct {
 	Ticks uint64
-	// Accesses counts reads and writes of memory.
-	Accesses uint64
-	Loops    []Loop
+	Loops []Loop
 	// Tree is the whole run, with each loop under those that it ran inside.
 	Tree *Context
 
 	program   *trace.Program
-	machine   *machine.Machine
-	code      trace.Code
-	part      trace.Part
-	engine    *trace.Engine
-	nest      trace.Nest
 	open      []invocation // the first stands for the whole run
 	innermost *invocation
 	covered   []bool // by block
@@ -56,60 +48,23 @@ type invocation struct {
 const notYet = 1 << 63
 
 // New returns an empty census.
-func New(p *trace.Program, m *machine.Machine) *Census {
-	c := &Census{program: p, machine: m, Loops: make([]Loop, len(p.Loops)), Tree: &Context{}, weight: 1, covered: make([]bool, len(p.Blocks))}
-	c.code = trace.NewCode(p, m, c.adapt)
-	c.part = trace.Part{Code: &c.code, Step: c.step, Repeat: c.repeat, Hot: c.hot}
-	c.engine = trace.NewEngine(&c.part)
-	c.nest = trace.NewNest(p, c)
+func New(p *trace.Program) *Census {
+	c := &Census{program: p, Loops: make([]Loop, len(p.Loops)), Tree: &Context{}, weight: 1, covered: make([]bool, len(p.Blocks))}
 	c.open = []invocation{{Loop: &Loop{}, place: c.places.begin(c.Tree), iterationBegan: notYet}}
 	c.innermost = &c.open[0]
 	return c
 }
 
-// Part lets another sink's engine feed the census, in place of Consume.
-func (c *Census) Part() *trace.Part { return &c.part }
-
-// adapt leaves in Tag how many accesses an instruction counts as.
-func (c *Census) adapt(step trace.Step, in *trace.Instruction) bool {
-	switch step.Kind {
-	case trace.Read, trace.Write, trace.Release:
-		in.Kind, in.Plain, in.Quick, in.Tag = trace.Work, true, trace.Work, 1
-	case trace.Loop, trace.Iter, trace.End:
-		in.Plain, in.Quick = true, in.Kind
-	case trace.Call, trace.Return:
-		in.Quick = in.Kind
-	case trace.Cover:
-		c.covered[step.A] = true // an op is translated when it first occurs
-		return false
-	case trace.Use, trace.Define, trace.Copy, trace.Clear, trace.Send, trace.Receive, trace.Free, trace.Static:
-		return false
+// Adapt takes a Cover or an Opaque as its op is translated, which is when it first runs. It says whether the step is needed each time.
+func (c *Census) Adapt(step trace.Step) bool {
+	if step.Kind == trace.Cover {
+		c.covered[step.A] = true
 	}
-	return !step.Crossing
+	return step.Kind == trace.Opaque
 }
 
-// Consume implements trace.Sink.
-func (c *Census) Consume(events []trace.Event) error {
-	return c.ConsumePacked(trace.Packed{Events: events})
-}
-
-// ConsumePacked implements trace.PackedSink.
-func (c *Census) ConsumePacked(events trace.Packed) error { return c.engine.Run(events) }
-
-func (c *Census) step(in *trace.Instruction, payload uint64) error {
-	c.Ticks, c.Accesses = c.Ticks+in.Ticks, c.Accesses+uint64(in.Tag)
-	switch in.Kind {
-	case trace.Ticks:
-		c.Ticks += payload
-	case trace.Bulk:
-		c.Ticks += c.machine.Bulk(machine.Class(in.A), c.nest.SizeOf(in))
-	case trace.Opaque:
-		include(&c.innermost.opaque, in.A)
-	default:
-		return c.nest.Follow(in, payload)
-	}
-	return nil
-}
+// CallUnknown takes an Opaque.
+func (c *Census) CallUnknown(site uint32) { include(&c.innermost.opaque, site) }
 
 func include(set *map[uint32]bool, member uint32) {
 	if *set == nil {
@@ -118,59 +73,74 @@ func include(set *map[uint32]bool, member uint32) {
 	(*set)[member] = true
 }
 
-// Finish implements trace.Sink.
-func (c *Census) Finish() error {
-	c.nest.Close()
-	c.Tree.Ticks = c.Ticks
-	c.engine, c.places = nil, places{}
-	return nil
-}
+// End follows the end of every loop.
+func (c *Census) End(now uint64) { c.Ticks, c.Tree.Ticks, c.places = now, now, places{} }
 
-// BeginLoop implements trace.Follower.
-func (c *Census) BeginLoop(loop uint32) {
+// BeginLoop takes a Loop.
+func (c *Census) BeginLoop(loop uint32, now uint64) {
 	l := &c.Loops[loop]
 	place, isNew := c.places.enter(c.innermost.place, loop, l.open == 0)
 	if l.open++; isNew {
 		include(&c.innermost.inner, loop)
 	}
-	c.open = append(c.open, invocation{Loop: l, place: place, began: c.Ticks, iterationBegan: notYet})
+	c.open = append(c.open, invocation{Loop: l, place: place, began: now, iterationBegan: notYet})
 	c.innermost = &c.open[len(c.open)-1]
 }
 
-// Iterate implements trace.Follower.
-func (c *Census) Iterate() {
-	if c.innermost.iterations > 0 {
-		c.addCost(c.innermost)
+// Iterate takes an Iter.
+func (c *Census) Iterate(now uint64) {
+	in := c.innermost
+	if in.iterations > 0 {
+		in.Costs.AddRun(now-in.iterationBegan, c.weight)
 	}
-	c.innermost.next(c.Ticks)
+	in.iterations, in.iterationBegan = in.iterations+1, now
 }
 
-func (in *invocation) next(ticks uint64) { in.iterations, in.iterationBegan = in.iterations+1, ticks }
+// IterateQuickly is Iterate for a hot loop. It does nothing, and says so, if that would need a call.
+func (c *Census) IterateQuickly(now uint64) bool {
+	in := c.innermost
+	if !in.Costs.AddSmall(now - in.iterationBegan) {
+		return false
+	}
+	in.iterations, in.iterationBegan = in.iterations+1, now
+	return true
+}
 
-func (c *Census) addCost(in *invocation) { in.Costs.AddRun(c.Ticks-in.iterationBegan, c.weight) }
-
-// EndLoop implements trace.Follower.
-func (c *Census) EndLoop(failedTest bool) {
+// EndLoop takes an End.
+func (c *Census) EndLoop(failedTest bool, now uint64) {
 	in := c.innermost
 	c.open, c.innermost = c.open[:len(c.open)-1], &c.open[len(c.open)-2]
 	trips := in.iterations
 	if trips > 0 && failedTest {
 		trips--
 	} else if trips > 0 {
-		c.addCost(in)
+		in.Costs.AddRun(now-in.iterationBegan, c.weight)
 	}
 	in.Invocations, in.Iterations = in.Invocations+c.weight, in.Iterations+c.weight*trips
 	in.Trips.AddRun(trips, c.weight)
 	if in.open--; in.open == 0 {
-		ticks := c.weight * (c.Ticks - in.began)
+		ticks := c.weight * (now - in.began)
 		if in.Ticks += ticks; in.place.ownsContext {
 			in.place.context.Ticks += ticks
 		}
 	}
 }
 
-// Enter implements trace.Follower.
-func (c *Census) Enter(uint32) {}
-
-// Leave implements trace.Follower.
-func (c *Census) Leave() {}
+// Repeat counts one iteration for all. The first has just begun, and the last is left open. It returns the ticks then.
+func (c *Census) Repeat(r *trace.Repeat, began uint64) (now uint64) {
+	now, c.weight = began, uint64(r.Count)
+	for i := range r.Body {
+		switch now += r.Body[i].Ticks; r.Body[i].Kind {
+		case trace.Loop:
+			c.BeginLoop(r.Body[i].A, now)
+		case trace.Iter:
+			c.Iterate(now)
+		case trace.End:
+			c.EndLoop(r.Body[i].A == trace.FailedTest, now)
+		}
+	}
+	in, more, whole := c.innermost, uint64(r.Count-1), now-began+r.Iter.Ticks
+	in.Costs.AddRun(whole, more)
+	c.weight, in.iterations, in.iterationBegan = 1, in.iterations+more, began+more*whole
+	return now + more*whole
+}

@@ -95,7 +95,8 @@ func survey(ctx context.Context, subject *analysis.Subject, q analysis.Question,
 		return nil, err
 	}
 	p := subject.Program
-	s := &surveyed{Subject: subject, question: q, scenario: scenarios[0], counts: census.New(p, subject.Machine), trips: map[string]sim.TripLog{},
+	taker := census.NewTaker(p, subject.Machine)
+	s := &surveyed{Subject: subject, question: q, scenario: scenarios[0], counts: taker.Census, trips: map[string]sim.TripLog{},
 		innermost: slices.Repeat([]bool{true}, len(p.Loops)), chained: make([]bool, len(p.Loops))}
 	for _, loop := range p.Loops {
 		if loop.Parent > 0 {
@@ -112,7 +113,7 @@ func survey(ctx context.Context, subject *analysis.Subject, q analysis.Question,
 	if q.Strategy&^sim.Doacross != 0 {
 		plain.log = &callLog{recursiveOnly: q.Strategy&sim.Calls == 0, open: make([]int, len(p.Functions))}
 	}
-	if err := s.findChains(ctx, schedules, plain, s.counts); err != nil {
+	if err := s.findChains(ctx, schedules, plain, taker); err != nil {
 		return nil, err
 	}
 	if s.plain = &plain.outcome; plain.log != nil {

@@ -9,7 +9,7 @@ import (
 
 func (d *Profiler) hot(events []trace.Event) (err error) {
 	for _, event := range events {
-		for in := d.code.First(event); ; in = in.Next() {
+		for in := d.engine.Code.First(event); ; in = in.Next() {
 			if in.Quick.IsAccess() {
 				chunk := d.directory.Chunk(event.Payload())
 				if chunk == nil {
@@ -62,17 +62,17 @@ func (d *Profiler) hot(events []trace.Event) (err error) {
 					d.Iterate()
 				}
 			case trace.Use:
-				slot, written, t := &d.frame[in.B], d.guessed(in.Hints[writeZone]), d.cache.at(in.Hints[lastTransition])
+				slot, written := &d.frame[in.B], d.guessed(in.Hints[writeZone])
 				if !written.holds(slot.stamp) {
 					d.use(in, slot, 1)
-				} else if !written.label.carried() {
+				} else if t := d.cache.at(in.Hints[lastTransition]); !written.label.carried() {
 					break
-				} else if t.key == registerKey(in, slot.site, written) && slot.stamp >= written.start {
-					t.fromWrite.distances.Add(written.evenDistance(slot.stamp))
-				} else {
+				} else if t.key != registerKey(in, slot.site, written) || slot.stamp < written.previous || !t.fromWrite.distances.AddSmall(1) {
 					d.use(in, slot, 1)
 				}
-			case trace.Define, trace.Copy, trace.Clear:
+			case trace.Define:
+				d.frame[in.B] = register{d.stamp, in.A}
+			case trace.Copy, trace.Clear:
 				d.move(in)
 			case trace.Loop, trace.End, trace.Call, trace.Return:
 				if err := d.nest.Follow(in, event.Payload()); err != nil {
@@ -83,7 +83,7 @@ func (d *Profiler) hot(events []trace.Event) (err error) {
 			}
 			goto done
 		slow:
-			if in, err = d.code.Take(in, event, d.part.Step); err != nil {
+			if in, err = d.engine.Code.Take(in, event, d.engine.Step); err != nil {
 				return err
 			}
 		done:

@@ -24,9 +24,7 @@ type register struct {
 // A Profiler is a trace.Sink. It must be closed.
 type Profiler struct {
 	past
-	code      trace.Code
-	part      trace.Part
-	engine    *trace.Engine
+	engine    trace.Engine
 	nest      trace.Nest
 	memory    *shadow.Memory
 	directory *shadow.Directory
@@ -53,9 +51,7 @@ func New(p *trace.Program, model trace.Model) (*Profiler, error) {
 		links: map[link]*row{}, rows: map[rowKey]*row{},
 		settled: settledReads{groups: map[uint32]*group{}, writes: map[uint32]*groupedWrite{}},
 	}
-	d.code = trace.NewCode(p, nil, d.adapt)
-	d.part = trace.Part{Code: &d.code, Step: d.step, Repeat: d.repeat, Hot: d.hot}
-	d.engine = trace.NewEngine(&d.part)
+	d.engine = trace.Engine{Code: trace.NewCode(p, nil, d.adapt), Step: d.step, Hot: d.hot, Repeat: d.repeat}
 	d.nest = trace.NewNest(p, d)
 	d.Enter(0)
 	var err error
@@ -101,7 +97,7 @@ func (d *Profiler) Consume(events []trace.Event) error {
 // ConsumePacked implements trace.PackedSink.
 func (d *Profiler) ConsumePacked(events trace.Packed) error {
 	d.allow(events.Len())
-	if err := d.memory.Feed(events, d.engine, &d.code); err != nil {
+	if err := d.memory.Feed(events, &d.engine); err != nil {
 		return err
 	}
 	return d.tidy()

@@ -50,11 +50,11 @@ func TestSweepingAndRespacingChangeNothing(t *testing.T) {
 				}
 				defer profilers[i].Close()
 			}
-			counts := census.New(run.Program(), tracertest.Machine(t))
+			counts := census.NewTaker(run.Program(), tracertest.Machine(t))
 			if _, err := run.Play(t.Context(), profilers[0], starved{profilers[1]}, counts); err != nil {
 				t.Fatal(err)
 			}
-			want, got := listed(profilers[0].Findings(counts)), listed(profilers[1].Findings(counts))
+			want, got := listed(profilers[0].Findings(counts.Census)), listed(profilers[1].Findings(counts.Census))
 			if len(want) == 0 || !slices.Equal(got, want) {
 				t.Errorf("%d dependences when starved, which differ from the %d otherwise", len(got), len(want))
 			}

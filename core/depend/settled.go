@@ -2,7 +2,7 @@ package depend
 
 // This file decides when settled reads can be passed over.
 //
-// No loop carries a dependence to or from one. All that it can show is that a
+// No loop carries a dependence to or from one. Once it is known to run, all that it can show is that a
 // write's value is read after the write's loop, which makes a private variable
 // lastprivate. So a group's reads are followed only while that is an open question.
 
@@ -43,6 +43,7 @@ func (d *Profiler) enlist(in *trace.Instruction) {
 		g := s.group(site.Group)
 		g.reads = append(g.reads, in)
 		g.follow(in)
+		d.record(link{trace.Flow, neverWritten, in.A, 0}) // whatever it sees is older than the open loops
 	case site.Group != 0 && s.writes[in.A] == nil:
 		s.writes[in.A] = &groupedWrite{firstRan: d.stamp}
 	}

@@ -35,8 +35,7 @@ type dealer struct {
 	// procs is 0 for no limit.
 	procs   int
 	machine *machine.Machine
-	code    trace.Code
-	engine  *trace.Engine
+	engine  trace.Engine
 	nest    trace.Nest
 	open    []invocation
 	now     uint64
@@ -47,8 +46,7 @@ type dealer struct {
 
 func newDealer(p *trace.Program, m *machine.Machine, procs int) *dealer {
 	d := &dealer{loops: make([]dealt, len(p.Loops)), updates: make([]float64, len(p.Sites)), program: p, procs: procs, machine: m, weight: 1}
-	d.code, d.nest = trace.NewCode(p, m, d.adapt), trace.NewNest(p, d)
-	d.engine = trace.NewEngine(&trace.Part{Code: &d.code, Step: d.step, Repeat: d.repeat})
+	d.engine, d.nest = trace.Engine{Code: trace.NewCode(p, m, d.adapt), Step: d.step, Repeat: d.repeat}, trace.NewNest(p, d)
 	return d
 }
 

@@ -142,12 +142,12 @@ func play(ctx context.Context, subject *analysis.Subject, procs int) (*run, erro
 		return nil, err
 	}
 	defer profiler.Close()
-	counts, d := census.New(subject.Program, subject.Machine), newDealer(subject.Program, subject.Machine, procs)
+	counts, d := census.NewTaker(subject.Program, subject.Machine), newDealer(subject.Program, subject.Machine, procs)
 	subject.ExpectPasses()
 	if err := subject.Pass(ctx, profiler, counts, d); err != nil {
 		return nil, err
 	}
-	return &run{subject: subject, census: counts, findings: profiler.Findings(counts), dealer: d}, nil
+	return &run{subject: subject, census: counts.Census, findings: profiler.Findings(counts.Census), dealer: d}, nil
 }
 
 func (p *planner) tokensOf(file string) tokens { return p.tokens[file] }

@@ -20,9 +20,9 @@ const (
 )
 
 // Feed runs events through a sink's engine, which loads their cells first if they look scattered.
-func (m *Memory) Feed(events trace.Packed, engine *trace.Engine, code *trace.Code) error {
+func (m *Memory) Feed(events trace.Packed, engine *trace.Engine) error {
 	m.considerHugePages()
-	if engine.Warm = nil; m.pieces >= cachedPieces && events.Len() < 2*uint64(len(events.Events)) && scattered(events.Events, code) {
+	if engine.Warm = nil; m.pieces >= cachedPieces && events.Len() < 2*uint64(len(events.Events)) && scattered(events.Events, &engine.Code) {
 		engine.Warm = m.warm
 	}
 	return engine.Run(events)
@@ -53,10 +53,10 @@ func scattered(events []trace.Event, code *trace.Code) bool {
 // to have many loads in flight. It keeps a sum, so that the compiler keeps those.
 func (m *Memory) warm(events []trace.Event) {
 	var cells [trace.WarmEvents]*Cell
-	count := 0
+	count, directory, cellBytes := uint(0), m.chunks, m.cellBytes
 	for _, event := range events {
-		if chunk := m.chunks.Chunk(event.Payload()); chunk != nil {
-			cells[count%len(cells)] = m.cell(chunk, event.Payload())
+		if chunk := directory.Chunk(event.Payload()); chunk != nil {
+			cells[count%uint(len(cells))] = CellIn(chunk, event.Payload(), cellBytes)
 			count++
 		}
 	}

@@ -3,6 +3,7 @@ package sim
 import (
 	"errors"
 
+	"github.com/headroom/headroom/core/census"
 	"github.com/headroom/headroom/core/machine"
 	"github.com/headroom/headroom/core/shadow"
 	"github.com/headroom/headroom/core/trace"
@@ -42,9 +43,7 @@ type Clock struct {
 	// earlierReads is all ones if a write waits for every read, and else zero.
 	earlierReads uint64
 
-	code      trace.Code
-	part      trace.Part
-	engine    *trace.Engine
+	engine    trace.Engine
 	nest      trace.Nest
 	memory    *shadow.Memory
 	directory *shadow.Directory
@@ -55,7 +54,8 @@ type Clock struct {
 	program  *trace.Program
 	detail   detail
 	observer Observer
-	drops    [][]*Drop // by site
+	counts   *census.Census // or nil
+	drops    [][]*Drop      // by site
 	statics  trace.Statics
 
 	whole     invocation // the program, as the outermost loop
@@ -82,9 +82,7 @@ func New(p *trace.Program, s Scenario, observer Observer) (*Clock, error) {
 	if s.Model == trace.Exact {
 		c.earlierReads = ^uint64(0)
 	}
-	c.code = trace.NewCode(p, s.Machine, c.adapt)
-	c.part = trace.Part{Code: &c.code, Step: c.step, Hot: c.hot, Repeat: c.repeat}
-	c.engine = trace.NewEngine(&c.part)
+	c.engine = trace.Engine{Code: trace.NewCode(p, s.Machine, c.adapt), Step: c.step, Hot: c.hot, Repeat: c.repeat}
 	c.nest = trace.NewNest(p, c)
 	c.slots = trace.Slots(&c.nest, c.slots)
 	var err error
@@ -93,9 +91,8 @@ func New(p *trace.Program, s Scenario, observer Observer) (*Clock, error) {
 	return c, err
 }
 
-// Carry makes the clock feed another sink's part, which saves reading the events twice.
-// It must come before the first event, and the part must take any Repeat.
-func (c *Clock) Carry(passenger *trace.Part) { c.engine = trace.NewEngine(&c.part, passenger) }
+// Carry makes the clock take a census too, which saves reading the events twice. It must come before the first event.
+func (c *Clock) Carry(counts *census.Census) { c.counts = counts }
 
 // LimitMemory sets shadow.Memory.Limit.
 func (c *Clock) LimitMemory(bytes uint64) { c.memory.Limit = bytes }
@@ -116,7 +113,7 @@ func (c *Clock) adapt(step trace.Step, in *trace.Instruction) bool {
 	}
 	switch in.Kind {
 	case trace.Cover, trace.Opaque:
-		return false
+		return c.counts != nil && c.counts.Adapt(step)
 	case trace.Read, trace.Write, trace.Release, trace.Use:
 		c.drops[in.A] = c.dropsAt(in.A)
 	}
@@ -161,7 +158,7 @@ func (c *Clock) Consume(events []trace.Event) error {
 
 // ConsumePacked implements trace.PackedSink.
 func (c *Clock) ConsumePacked(events trace.Packed) error {
-	if err := c.memory.Feed(events, c.engine, &c.code); err != nil {
+	if err := c.memory.Feed(events, &c.engine); err != nil {
 		return err
 	}
 	if max(c.sequential, c.now.time, c.whole.finish.time) >= maxTime {
@@ -197,6 +194,8 @@ func (c *Clock) step(in *trace.Instruction, payload uint64) error {
 		c.work(payload)
 	case trace.Bulk:
 		c.work(c.scenario.Machine.Bulk(machine.Class(in.A), c.nest.SizeOf(in)))
+	case trace.Opaque:
+		c.counts.CallUnknown(in.A)
 	case trace.Static:
 		c.statics.Add(payload, c.nest.Size)
 	default:
@@ -212,7 +211,9 @@ func (c *Clock) work(ticks Tick) {
 
 // Finish ends whatever the run left open, and fixes the result.
 func (c *Clock) Finish() error {
-	c.nest.Close()
+	if c.nest.Close(); c.counts != nil {
+		c.counts.End(c.sequential)
+	}
 	c.jump(trace.Unwind, 0, later(c.now, c.whole.finish))
 	c.result.Sequential, c.result.Parallel, c.result.Pieces = c.sequential, c.now.time, c.memory.MostPieces
 	return c.memory.Err

@@ -24,7 +24,7 @@ func (c *Clock) admit(in *trace.Instruction) {
 func (c *Clock) hot(events []trace.Event) (err error) {
 	now, sequential := c.now.time, c.sequential
 	for _, event := range events {
-		for in := c.code.First(event); ; in = in.Next() {
+		for in := c.engine.Code.First(event); ; in = in.Next() {
 			now, sequential = now+in.Ticks, sequential+in.Ticks
 			if in.Quick.IsAccess() {
 				chunk := c.directory.Chunk(event.Payload())
@@ -58,6 +58,9 @@ func (c *Clock) hot(events []trace.Event) (err error) {
 				goto done
 			}
 			if l := c.quickLoop; in.Quick == trace.Iter && l != nil {
+				if c.counts != nil && !c.counts.IterateQuickly(sequential) {
+					goto slow
+				}
 				c.stamp++
 				l.iterationStamp = c.stamp
 				l.endOwnIteration(sequential-c.saved, now, 0)
@@ -91,7 +94,7 @@ func (c *Clock) hot(events []trace.Event) (err error) {
 			}
 		slow:
 			c.now.time, c.sequential = now-in.Ticks, sequential-in.Ticks
-			in, err = c.code.Take(in, event, c.part.Step)
+			in, err = c.engine.Code.Take(in, event, c.engine.Step)
 		resume:
 			if now, sequential = c.now.time, c.sequential; err != nil {
 				return err

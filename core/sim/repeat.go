@@ -93,7 +93,9 @@ func (c *Clock) repeat(r *trace.Repeat) bool {
 		return false
 	}
 	c.work(r.Iter.Ticks)
-	c.Iterate()
+	if c.Iterate(); c.counts != nil {
+		c.counts.Repeat(r, c.sequential)
+	}
 	s := &c.lockstep
 	s.begin(r.Count, c.now.time)
 	for i, sums := 0, s.sums; i < len(r.Body); i++ {

@@ -66,6 +66,9 @@ func (s *Scenario) runsInParallel(loop uint32, nested bool) bool {
 
 // BeginLoop implements trace.Follower.
 func (c *Clock) BeginLoop(loop uint32) {
+	if c.counts != nil {
+		c.counts.BeginLoop(loop, c.sequential)
+	}
 	s := &c.scenario
 	c.stamp++
 	start, region := c.now, 0
@@ -103,6 +106,9 @@ func (c *Clock) dropsAntiOf(loop uint32) bool {
 
 // Iterate implements trace.Follower.
 func (c *Clock) Iterate() {
+	if c.counts != nil {
+		c.counts.Iterate(c.sequential)
+	}
 	l := &c.loops[len(c.loops)-1]
 	c.stamp++
 	l.iterationStamp = c.stamp
@@ -122,6 +128,9 @@ func (c *Clock) Iterate() {
 
 // EndLoop implements trace.Follower.
 func (c *Clock) EndLoop(failedTest bool) {
+	if c.counts != nil {
+		c.counts.EndLoop(failedTest, c.sequential)
+	}
 	l := &c.loops[len(c.loops)-1]
 	c.endOwnIteration(l)
 	finish := c.now

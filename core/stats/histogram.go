@@ -45,8 +45,22 @@ func (h *Histogram) Add(value uint64) {
 	if value < uint64(len(h.exact)) {
 		h.exact[value]++
 	} else {
+		h.addLarge(value)
+	}
+}
+
+// addLarge spares most large values the general way, which is twice as slow.
+func (h *Histogram) addLarge(value uint64) {
+	if index := bucketOf(value); index < uint64(len(h.buckets)) {
+		h.buckets[index].add(value, 1)
+		h.least, h.greatest = min(h.least, value), max(h.greatest, value)
+	} else {
 		h.AddRun(value, 1)
 	}
+}
+
+func (b *bucket) add(value, count uint64) {
+	b.count, b.sum = b.count+count, b.sum+float64(int64(count))*float64(int64(value))
 }
 
 // AddRun counts a value so many times.
@@ -59,8 +73,7 @@ func (h *Histogram) AddRun(value, count uint64) {
 	default:
 		index := bucketOf(value)
 		h.widen(value, value, index)
-		h.buckets[index].count += count
-		h.buckets[index].sum += float64(int64(count)) * float64(int64(value))
+		h.buckets[index].add(value, count)
 	}
 }
 
@@ -79,7 +92,7 @@ func reach[T uint64 | bucket](counts *[]T, index uint64) {
 	}
 }
 
-// bucketOf is for a large value. Its octave and leading bits are those of its floating-point form.
+// bucketOf takes a value's octave and leading bits from its floating-point form. For a small value it wraps.
 func bucketOf(value uint64) uint64 {
 	const fractionBits, bias = 52, 1023
 	return math.Float64bits(float64(int64(value)))>>(fractionBits-subBucketBits) - (bias+exactBits)<<subBucketBits

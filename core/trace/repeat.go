@@ -1,6 +1,6 @@
 package trace
 
-// This file offers a stretch to the sinks as Repeats. A sink takes one an instruction
+// This file offers a stretch to a sink as Repeats. The sink takes one an instruction
 // at a time, for all its iterations, at a fraction of the cost of an event at a time.
 
 const (
@@ -45,18 +45,17 @@ func (e *Engine) runStretch(events []Event, s stretch) error {
 
 // runRepeats goes on from a stretch's first period, and says how far it got. One plain iteration follows each Repeat.
 func (e *Engine) runRepeats(s *stretch) (done int, err error) {
-	pause, first := &e.rests[s.head[0].Op()%uint32(len(e.rests))], 0
+	pause := &e.rests[s.head[0].Op()%uint32(len(e.rests))]
 	if done = s.period; pause.left > 0 {
 		pause.left--
 		return done, nil
 	}
-	for _, part := range e.parts {
-		if first = part.findIter(s); first < 0 {
-			return done, nil
-		}
+	first := e.findIter(s)
+	if first < 0 {
+		return done, nil
 	}
 	for at := done + first; s.length-at > leastCount*s.period; at += s.period {
-		r := e.parts[0].lay(s, at, min((s.length-at-1)/s.period, MaxRepeats))
+		r := e.lay(s, at, min((s.length-at-1)/s.period, MaxRepeats))
 		if r.survey(); r.Count < leastCount {
 			at += r.Count * s.period
 			continue
@@ -76,41 +75,30 @@ func (e *Engine) runRepeats(s *stretch) (done int, err error) {
 	return done, nil
 }
 
-// offer carries out an event, with the first part's Repeat in the middle of it if that part agrees.
+// offer carries out an event, with the Repeat in the middle of it if the sink agrees.
 func (e *Engine) offer(s *stretch, at int) (taken bool, err error) {
-	count := e.parts[0].repeat.Count
-	for i, part := range e.parts {
-		for in := part.Code.First(s.head[at%s.period]); in != part.repeat.Iter; in = in.Next() {
-			if err := part.Step(in, s.at(at).Payload()); err != nil {
-				return false, err
-			}
-		}
-		if i == 0 {
-			taken = part.Repeat(&part.repeat)
-		} else if taken {
-			part.Repeat(part.lay(s, at, count))
-		}
-		resume := at
-		if taken {
-			resume += count * s.period
-		}
-		if err := part.Step.finish(part.repeat.Iter, s.at(resume).Payload()); err != nil {
+	r := &e.repeat
+	for in := e.Code.First(s.head[at%s.period]); in != r.Iter; in = in.Next() {
+		if err := e.Step(in, s.at(at).Payload()); err != nil {
 			return false, err
 		}
 	}
-	return taken, nil
+	if taken = e.Repeat(r); taken {
+		at += r.Count * s.period
+	}
+	return taken, e.Step.finish(r.Iter, s.at(at).Payload())
 }
 
 // findIter gives the event that has the one Iter of a period's outermost loop, or -1 if the period is not a plain iteration.
-func (p *Part) findIter(s *stretch) int {
+func (e *Engine) findIter(s *stretch) int {
 	found, depth, least, most, outermost := -1, 0, 0, 0, 0
 	for j, event := range s.head[:s.period] {
 		if event.Op() != s.head[j+s.period].Op() { // the program wrote over them
 			return -1
 		}
-		for in := p.Code.First(event); ; in = in.Next() {
+		for in := e.Code.First(event); ; in = in.Next() {
 			switch {
-			case !in.Plain || in.Kind == Loop && (!in.BeginsLoop() || in.Next().Ticks != 0 && p.Code.machine != nil):
+			case !in.Plain || in.Kind == Loop && (!in.BeginsLoop() || in.Next().Ticks != 0 && e.Code.machine != nil):
 				return -1
 			case in.Kind == Loop:
 				depth++
@@ -119,27 +107,27 @@ func (p *Part) findIter(s *stretch) int {
 			case in.Kind == End:
 				depth--
 			case in.Kind == Iter && depth == least:
-				found, p.repeat.Iter, outermost = j, in, outermost+1
+				found, e.repeat.Iter, outermost = j, in, outermost+1
 			}
 			if most = max(most, depth); in.Last {
 				break
 			}
 		}
 	}
-	if p.repeat.Depth = most - least; depth != 0 || outermost != 1 {
+	if e.repeat.Depth = most - least; depth != 0 || outermost != 1 {
 		return -1
 	}
 	return found
 }
 
 // lay makes a Repeat of the instructions from the Iter of one event round to that of the next period.
-func (p *Part) lay(s *stretch, at, count int) *Repeat {
-	r := &p.repeat
+func (e *Engine) lay(s *stretch, at, count int) *Repeat {
+	r := &e.repeat
 	r.Body, r.Count = r.Body[:0], count
 	for in, j := r.Iter, at%s.period; ; {
 		if in.Last {
 			at, j = at+1, j+1
-			in = p.Code.First(s.head[j])
+			in = e.Code.First(s.head[j])
 		} else {
 			in = in.Next()
 		}

@@ -31,12 +31,7 @@ func (s *stretch) at(i int) Event {
 // Run carries out the events.
 func (e *Engine) Run(p Packed) error {
 	if p.Stepwise {
-		for _, part := range e.parts {
-			if err := part.Code.Interpret(p.Events, part.Step); err != nil {
-				return err
-			}
-		}
-		return nil
+		return e.Code.Interpret(p.Events, e.Step)
 	}
 	from := 0
 	for _, gap := range p.Gaps {

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/headroom/headroom/core/analysis"
+	"github.com/headroom/headroom/core/census"
 	"github.com/headroom/headroom/core/sim"
 	"github.com/headroom/headroom/core/trace"
 	"github.com/headroom/headroom/core/tracefile"
@@ -187,7 +188,8 @@ func TestNumericProgramsTakeUnderAByteAnAccess(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		counts, err := analysis.NewSubject(saved, tracertest.Machine(t)).Census(t.Context())
+		counts := census.NewTaker(saved.Program(), tracertest.Machine(t))
+		_, err = saved.Play(t.Context(), counts)
 		if err != nil || uint64(len(file)) > counts.Accesses {
 			t.Errorf("%s: %d bytes for %d accesses (%v)", name, len(file), counts.Accesses, err)
 		}

@@ -49,18 +49,18 @@ func setUpTrace(flags *pflag.FlagSet) Action {
 		if err != nil {
 			return nil, err
 		}
-		out, counts := &countingWriter{Writer: file}, census.New(subject.Program, subject.Machine)
+		out, counts := &countingWriter{Writer: file}, census.NewTaker(subject.Program, subject.Machine)
 		if extensionOf(*name) == textExtension {
 			err = subject.Pass(ctx, counts, tracefile.NewTextWriter(out, subject.Program, subject.Machine))
 		} else {
 			err = saveTrace(ctx, subject, counts, out)
 		}
-		saved := traceJSON{*name, out.bytes, counts.Accesses, counts.Ticks, subject.Outcome}
+		saved := traceJSON{*name, out.bytes, counts.Accesses, counts.Census.Ticks, subject.Outcome}
 		return &Result{JSON: saved, Document: saved.document}, err
 	}
 }
 
-func saveTrace(ctx context.Context, subject *analysis.Subject, counts *census.Census, out io.Writer) error {
+func saveTrace(ctx context.Context, subject *analysis.Subject, counts *census.Taker, out io.Writer) error {
 	writer, err := tracefile.NewWriter(out, subject.Program)
 	if err != nil {
 		return err
