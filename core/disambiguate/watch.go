@@ -74,8 +74,10 @@ type watched struct {
 	access *ir.Value
 	site   int32
 	writes bool
-	depth  int
-	runs   uint64
+	// mayMeet is false in a function that stores nothing.
+	mayMeet bool
+	depth   int
+	runs    uint64
 	// after holds its meetings with each reference that ran before it, by site.
 	after map[int32]*Meetings
 	// recent saves looking there.
@@ -90,9 +92,13 @@ func newWatcher(p *trace.Program, links *instrument.Links, wanted func(*ir.Funct
 		Observation: &Observation{watched: map[*ir.Value]*watched{}, bySite: make([]*watched, len(p.Sites))},
 		calls:       []activation{{marks: 1}}, marks: make([]mark, 1), heads: make([]*int32, 1), pages: map[uint64]*page{}, limit: memoryLimit,
 	}
+	stores := map[*ir.Function]bool{}
+	for access := range links.Sites {
+		stores[access.Block.Function] = stores[access.Block.Function] || access.Op == "store"
+	}
 	for access, site := range links.Sites {
 		if wanted(access.Block.Function) {
-			s := &watched{access: access, site: int32(site), writes: access.Op == "store", after: map[int32]*Meetings{}}
+			s := &watched{access: access, site: int32(site), writes: access.Op == "store", mayMeet: stores[access.Block.Function], after: map[int32]*Meetings{}}
 			if loop := access.Block.Loop; loop != nil {
 				s.depth = loop.Depth
 			}
@@ -194,13 +200,14 @@ func (w *watcher) forget() {
 
 func (w *watcher) access(site int32, address, size uint64) error {
 	s := w.bySite[site]
-	if s.depth > len(w.loops) {
+	if s.runs++; !s.mayMeet {
+		return nil
+	} else if s.depth > len(w.loops) {
 		return trace.ErrCorrupt
 	} else if w.full {
 		w.forget()
 	}
 	own, loops := int32(w.calls[len(w.calls)-1].marks), w.loops[len(w.loops)-s.depth:]
-	s.runs++
 	for at := address &^ (wordBytes - 1); at < address+size; at += wordBytes {
 		word, bytes := &w.page(at/pageBytes, true)[at%pageBytes/wordBytes], bytesOf(at, address, address+size)
 		head := &word.loads

@@ -97,7 +97,8 @@ func (l *Liveness) follow(u use) {
 	}
 	// Walks meet only at forks and roots, so only those are remembered. Nothing asks about a root within Final code.
 	n := u.node
-	isRoot := n.IsRoot() && !(n.Final && len(n.Preds) == 1 && n.Preds[0].From != nil && n.Preds[0].From.Final)
+	withinFinal := n.Final && len(n.Preds) == 1 && n.Preds[0].From != nil && n.Preds[0].From.Final
+	isRoot := n.IsRoot() && !withinFinal
 	if isRoot || n.Tree.Then != nil {
 		if l.seen[u.key()] {
 			return
