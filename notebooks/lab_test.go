@@ -36,6 +36,8 @@ func (d desk) startLab() func(notebook string) string {
 	}
 	d.t.Cleanup(func() {
 		_ = lab.Process.Signal(syscall.SIGTERM)
+		// Having stopped its kernels, JupyterLab may wait for ever on an idle thread of its own.
+		defer time.AfterFunc(5*time.Second, func() { _ = lab.Process.Kill() }).Stop()
 		if _ = lab.Wait(); d.t.Failed() {
 			d.t.Log(log.String())
 		}
