@@ -104,7 +104,9 @@ func (s *source) declare(tokens []token, last int) {
 
 // declarationOf finds what a name means on a line, or gives nil for a parameter or what a header declares.
 func (s *source) declarationOf(name string, line int) *declaration {
-	for _, d := range slices.Backward(s.declarations[name]) {
+	all := s.declarations[name]
+	before, _ := slices.BinarySearchFunc(all, line+1, func(d *declaration, line int) int { return d.scope.first - line })
+	for _, d := range slices.Backward(all[:before]) {
 		if d.scope.has(line) {
 			return d
 		}

@@ -74,12 +74,14 @@ func (j *loopJudge) nameAt(at trace.Position, c conflict) string {
 // synchronized reports whether exclusion settles the conflict, or leaves it in doubt.
 func (j *loopJudge) synchronized(c conflict) bool {
 	ends := []trace.Position{c.From, c.To}
-	var named []trace.Position
-	for _, line := range j.linesNaming(c.root) {
-		named = append(named, j.d.at(line))
+	named := func() (places []trace.Position) {
+		for _, line := range j.linesNaming[c.root] {
+			places = append(places, j.d.at(line))
+		}
+		return places
 	}
-	if c.register && len(named) > 0 { // its dependences do not show every access
-		ends = named
+	if c.register && len(j.linesNaming[c.root]) > 0 { // its dependences do not show every access
+		ends = named()
 	}
 	common := func(places []trace.Position) bool {
 		return slices.ContainsFunc(j.guards(places[0], j.nameAt(places[0], c)), func(guard string) bool {
@@ -88,7 +90,7 @@ func (j *loopJudge) synchronized(c conflict) bool {
 	}
 	if common(ends) {
 		// The run shows only neighbouring accesses, so a guarded one can hide a conflict with a bare one.
-		if !common(slices.Concat(named, ends, j.calleeAccesses(c))) {
+		if !common(slices.Concat(named(), ends, j.calleeAccesses(c))) {
 			j.suspect(c, "these lines exclude each other, but the loop names it outside them too")
 		}
 		return true

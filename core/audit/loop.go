@@ -39,12 +39,15 @@ type loopJudge struct {
 	counters []string
 	// named holds every name in the region and in what it calls.
 	named map[string]bool
+	// linesNaming has the lines of the loop on which each variable from outside it stands.
+	linesNaming map[string][]int
 	// blind, if not empty, is why no conflict can be called a race.
 	blind string
 }
 
 func (a *auditor) loop(d *directive, pragma *Pragma) {
-	j := loopJudge{auditor: a, d: d, pragma: pragma, named: map[string]bool{}}
+	j := loopJudge{auditor: a, d: d, pragma: pragma, named: map[string]bool{}, linesNaming: map[string][]int{}}
+	j.findLinesNaming()
 	j.bind()
 	nest := j.nest()
 	if len(nest) == 0 {
@@ -240,7 +243,7 @@ func (j *loopJudge) temporary(need trace.Need, loop *analysis.Loop) []conflict {
 		root: rootOf(need.Variable), direct: true, register: true, operator: need.Operator, distance: 1,
 	}
 	c.takeNeeds(j.profile.Program.Loops[loop.ID].Needs)
-	lines := j.linesNaming(c.root)
+	lines := j.linesNaming[c.root]
 	ran := slices.DeleteFunc(slices.Clone(lines), func(line int) bool { return slices.Contains(loop.NeverRan, line) })
 	if len(ran) > 0 {
 		c.From.Line, c.To.Line = ran[0], ran[min(1, len(ran)-1)]
@@ -253,15 +256,18 @@ func (j *loopJudge) temporary(need trace.Need, loop *analysis.Loop) []conflict {
 	return []conflict{c}
 }
 
-// linesNaming passes over the variables of the same name that the loop declares.
-func (j *loopJudge) linesNaming(name string) (lines []int) {
+// findLinesNaming passes over members, and over the variables that the loop declares.
+func (j *loopJudge) findLinesNaming() {
 	tokens := j.d.tokens()
-	for _, i := range mentions(tokens, name) {
-		if d := j.d.source.declarationOf(name, tokens[i].Line); d == nil || d.static || !j.d.body.has(d.scope.first) {
-			lines = append(lines, tokens[i].Line)
+	for i, t := range tokens {
+		if !t.isName() || isMember(tokens, i) {
+			continue
+		}
+		d, lines := j.d.source.declarationOf(t.Text, t.Line), j.linesNaming[t.Text]
+		if (d == nil || d.static || !j.d.body.has(d.scope.first)) && (lines == nil || lines[len(lines)-1] != t.Line) {
+			j.linesNaming[t.Text] = append(lines, t.Line)
 		}
 	}
-	return slices.Compact(lines)
 }
 
 func (c conflict) race() Race {

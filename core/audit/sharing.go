@@ -214,7 +214,7 @@ func (j *loopJudge) judgePrivateFlow(c conflict, p privacy) {
 
 // privateInside reports whether the loop names the variable only within nested directives that make their own copy.
 func (j *loopJudge) privateInside(c conflict) bool {
-	lines, nested := j.linesNaming(c.root), j.d.source.inside(j.d)
+	lines, nested := j.linesNaming[c.root], j.d.source.inside(j.d)
 	return c.direct && len(lines) > 0 && !j.namedByCallee(c, j.d) && !slices.ContainsFunc(lines, func(line int) bool {
 		return !slices.ContainsFunc(nested, func(d *directive) bool {
 			listed, found := d.lists(c.root)

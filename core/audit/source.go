@@ -59,10 +59,12 @@ func closing(tokens []token, i int) int {
 	return len(tokens) - 1
 }
 
+func isMember(tokens []token, i int) bool { return isAny(textAt(tokens, i-1), ".", "->") }
+
 // mentions lists where the tokens name a variable, and not a member of that name.
 func mentions(tokens []token, name string) (at []int) {
 	for i, t := range tokens {
-		if t.Text == name && !isAny(textAt(tokens, i-1), ".", "->") {
+		if t.Text == name && !isMember(tokens, i) {
 			at = append(at, i)
 		}
 	}
