@@ -10,7 +10,6 @@ import (
 	"github.com/headroom/headroom/core/analysis"
 	"github.com/headroom/headroom/core/sim"
 	"github.com/headroom/headroom/core/trace"
-	"github.com/headroom/headroom/core/tracefile"
 	"github.com/headroom/headroom/core/tracer/tracertest"
 )
 
@@ -18,11 +17,7 @@ var ideal = analysis.Question{Strategy: sim.Doacross}
 
 func pathOf(t *testing.T, text string, q analysis.Question) (analysis.Answer, *analysis.CriticalPath) {
 	t.Helper()
-	source, err := tracefile.ReadText("t.trace", strings.NewReader(text))
-	if err != nil {
-		t.Fatal(err)
-	}
-	answer, path, err := analysis.NewSubject(source, tracertest.Machine(t)).Critical(t.Context(), q, 100)
+	answer, path, err := tracertest.TextSubject(t, text).Critical(t.Context(), q, 100)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/headroom/headroom/core/analysis"
-	"github.com/headroom/headroom/core/tracefile"
 	"github.com/headroom/headroom/core/tracer/tracertest"
 )
 
@@ -29,15 +28,12 @@ func TestPrintedFiguresAgreeWithEachOther(t *testing.T) {
 // and under the exact model one in a register makes them take 22.
 func TestRowsOfAWorkedExample(t *testing.T) {
 	iteration := "iter\ntick 1\nread 64 8 register\ntick 1\nread 8 4 element static\ntick 3\nwrite 8 4 element static\ntick 2\nwrite 64 8 register\ntick 3\n"
-	source, err := tracefile.ReadText("t.trace", strings.NewReader("loop L\n"+strings.Repeat(iteration, 3)+"end\n"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	subject := tracertest.TextSubject(t, "loop L\n"+strings.Repeat(iteration, 3)+"end\n")
 	var questions []analysis.Question
 	for _, table := range []Table{Table2, Table4, Table6, Table7, Table10} {
 		questions = append(questions, table.Questions()...)
 	}
-	run, err := Measure(t.Context(), analysis.NewSubject(source, tracertest.Machine(t)), "xlisp", questions)
+	run, err := Measure(t.Context(), subject, "xlisp", questions)
 	if err != nil {
 		t.Fatal(err)
 	}

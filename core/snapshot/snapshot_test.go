@@ -7,20 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/headroom/headroom/core/analysis"
 	"github.com/headroom/headroom/core/trace"
-	"github.com/headroom/headroom/core/tracefile"
 	"github.com/headroom/headroom/core/tracer/tracertest"
 )
-
-func textSubject(t *testing.T, text string) *analysis.Subject {
-	t.Helper()
-	source, err := tracefile.ReadText("test.trace", strings.NewReader(strings.ReplaceAll(text, ";", "\n")))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return analysis.NewSubject(source, tracertest.Machine(t))
-}
 
 func sketch(r *Reference) string {
 	if r == nil {
@@ -49,7 +38,7 @@ func TestWorkedStates(t *testing.T) {
 		{nested, Moment{Event: 4}, "event 4, <nil>, written 0 [] false, read none"},
 		{nested, Moment{Event: 5}, "event 5, &{flow 0 3}, written 3 [1] true, read 3 [1] true"},
 	} {
-		s, err := StateAt(t.Context(), textSubject(t, c.text), c.at)
+		s, err := StateAt(t.Context(), tracertest.TextSubject(t, c.text), c.at)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -57,7 +46,7 @@ func TestWorkedStates(t *testing.T) {
 			t.Errorf("%s at %+v:\ngot  %s\nwant %s", c.text, c.at, got, c.want)
 		}
 	}
-	s, err := StateAt(t.Context(), textSubject(t, chain), Moment{})
+	s, err := StateAt(t.Context(), tracertest.TextSubject(t, chain), Moment{})
 	if want := []Iteration{{1, 0, 10}, {2, 0, 13}, {3, 0, 8}}; err != nil || !slices.Equal(s.Nest[0].Iterations, want) {
 		t.Errorf("got %v (%v), want %v", s.Nest, err, want)
 	}
@@ -113,7 +102,7 @@ func TestSpaceAgainstBruteForce(t *testing.T) {
 		swapped := slices.Clone(traced)
 		slices.SortStableFunc(swapped, func(a, b iteration) int { return a.Inner - b.Inner })
 		current := traced[random.IntN(len(traced))]
-		space, err := SpaceAt(t.Context(), textSubject(t, text+"end"), Nest{Outer: 0, Inner: 1, At: current.Point})
+		space, err := SpaceAt(t.Context(), tracertest.TextSubject(t, text+"end"), Nest{Outer: 0, Inner: 1, At: current.Point})
 		if err != nil || len(space.Cells) != len(traced) {
 			t.Fatalf("%s: %+v, %v", text, space, err)
 		}

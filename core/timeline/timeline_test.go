@@ -10,20 +10,10 @@ import (
 	"github.com/headroom/headroom/core/sim"
 	"github.com/headroom/headroom/core/timeline"
 	"github.com/headroom/headroom/core/trace"
-	"github.com/headroom/headroom/core/tracefile"
 	"github.com/headroom/headroom/core/tracer/tracertest"
 )
 
 var doacross = analysis.Question{Strategy: sim.Doacross}
-
-func textSubject(t *testing.T, text string) *analysis.Subject {
-	t.Helper()
-	source, err := tracefile.ReadText("test.trace", strings.NewReader(strings.ReplaceAll(text, ";", "\n")))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return analysis.NewSubject(source, tracertest.Machine(t))
-}
 
 func record(t *testing.T, s *analysis.Subject, q analysis.Question, target timeline.Target) *timeline.Timeline {
 	t.Helper()
@@ -77,7 +67,7 @@ func TestWorkedExamples(t *testing.T) {
 		{"segments of a function", calls, analysis.Question{Strategy: sim.Calls}, timeline.Segments(0, 9), "0-4; 0-6 1-4<0@4; 0-9; 0-7 0-4<0@4; 0-1"},
 		{"segments of the run", calls, analysis.Question{Strategy: sim.Calls}, timeline.Segments(timeline.None, 3), "0-1; 0-4; 0-6 1-4<1@4; more"},
 	} {
-		if got := sketch(record(t, textSubject(t, c.text), c.q, c.target)); got != c.want {
+		if got := sketch(record(t, tracertest.TextSubject(t, c.text), c.q, c.target)); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
 	}
@@ -100,7 +90,7 @@ func TestRandomSources(t *testing.T) {
 			text += fmt.Sprintf("tick %d;write %d 4;", after, 4*i)
 			written, want = append(written, now+after), append(want, fmt.Sprintf("0-%d%s", now+after, wait))
 		}
-		if got := sketch(record(t, textSubject(t, text+"end"), doacross, timeline.Iterations(0, 12))); got != strings.Join(want, "; ") {
+		if got := sketch(record(t, tracertest.TextSubject(t, text+"end"), doacross, timeline.Iterations(0, 12))); got != strings.Join(want, "; ") {
 			t.Fatalf("%s\ngot  %s\nwant %s", text, got, strings.Join(want, "; "))
 		}
 	}
@@ -130,7 +120,7 @@ func TestWaitsAreBounded(t *testing.T) {
 	for i := range n {
 		text += fmt.Sprintf("read %d 4;tick 1;", 4*i)
 	}
-	row := record(t, textSubject(t, text+"end"), doacross, timeline.Iterations(0, 2)).Rows[1]
+	row := record(t, tracertest.TextSubject(t, text+"end"), doacross, timeline.Iterations(0, 2)).Rows[1]
 	idle := row.Unlisted
 	for _, w := range row.Waits {
 		idle += w.Until - w.From
