@@ -6,7 +6,6 @@ package tracefile
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -36,7 +35,7 @@ var (
 // Text is a text trace that has been read. It is a trace.Source.
 type Text struct {
 	program *trace.Program
-	events  []trace.Event
+	batches [][]trace.Event
 }
 
 // Program implements trace.Source.
@@ -45,7 +44,7 @@ func (t *Text) Program() *trace.Program { return t.program }
 // Play implements trace.Source.
 func (t *Text) Play(ctx context.Context, sinks ...trace.Sink) (trace.Outcome, error) {
 	fanout, _ := trace.NewFanout(ctx, sinks)
-	for batch := range slices.Chunk(t.events, batchEvents) {
+	for _, batch := range t.batches {
 		if !fanout.Send(batch, func() {}) {
 			break
 		}
@@ -66,13 +65,15 @@ type scope struct {
 type siteKey struct {
 	scope trace.Step
 	place int
-	tags  trace.Site
+	tags
 }
+
+type tags struct{ element, static, register bool }
 
 type textReader struct {
 	program   *trace.Program
 	line      int
-	entries   []entry
+	entries   [][]entry
 	open      []scope
 	ops       map[trace.Step]uint32
 	sites     map[siteKey]uint32
@@ -82,8 +83,21 @@ type textReader struct {
 
 // An entry is an event whose address has yet to be fitted into a payload.
 type entry struct {
-	step        trace.Step
+	op          uint32
 	value, size uint64
+}
+
+// add keeps entries in chunks, so that a long trace is never copied.
+func (r *textReader) add(step trace.Step, value, size uint64) {
+	if n := len(r.entries); n == 0 || len(r.entries[n-1]) == batchEvents {
+		r.entries = append(r.entries, nil)
+	}
+	op := uint32(trace.TicksOp)
+	if step.Kind != trace.Ticks {
+		op = intern(r.ops, step, &r.program.Ops, func() []trace.Step { return []trace.Step{step} })
+	}
+	last := &r.entries[len(r.entries)-1]
+	*last = append(*last, entry{op, value, size})
 }
 
 // ReadText reads a text trace; name places its errors and its loops.
@@ -95,9 +109,10 @@ func ReadText(name string, input io.Reader) (*Text, error) {
 	r.program.Handwritten = true
 	lines := bufio.NewScanner(spell.Reader(input))
 	lines.Split(scanAnyLines)
+	var words []string
 	for r.line = 1; lines.Scan(); r.line++ {
 		text, _, _ := strings.Cut(lines.Text(), "#")
-		if words := strings.Fields(text); len(words) > 0 {
+		if words = slices.AppendSeq(words[:0], strings.FieldsSeq(text)); len(words) > 0 {
 			if err := r.event(strings.ToLower(words[0]), words[1:]); err != nil {
 				return nil, fmt.Errorf("%s:%d: %w", name, r.line, err)
 			}
@@ -112,16 +127,17 @@ func ReadText(name string, input io.Reader) (*Text, error) {
 	if len(r.entries) == 0 {
 		return nil, fmt.Errorf("%s has no events; a trace has lines such as \"tick 5\" and \"read 0x1000 8\"", name)
 	}
-	events, err := r.pack()
+	batches, err := r.pack()
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	return &Text{r.program, events}, nil
+	return &Text{r.program, batches}, nil
 }
 
 // scanAnyLines is bufio.ScanLines, but lets a carriage return by itself end a line too.
 func scanAnyLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	if end := bytes.IndexAny(data, "\r\n"); end >= 0 && end+1 < len(data) && data[end] == '\r' && data[end+1] != '\n' {
+	end := slices.IndexFunc(data, func(c byte) bool { return c == '\r' || c == '\n' })
+	if end >= 0 && end+1 < len(data) && data[end] == '\r' && data[end+1] != '\n' {
 		return end + 1, data[:end], nil
 	}
 	return bufio.ScanLines(data, atEOF)
@@ -148,7 +164,7 @@ func (r *textReader) event(event string, operands []string) error {
 			return err
 		}
 		ticks, err := number("count of ticks", operands[0], trace.MaxPayload)
-		r.entries = append(r.entries, entry{step: trace.Step{Kind: trace.Ticks}, value: ticks})
+		r.add(trace.Step{Kind: trace.Ticks}, ticks, 0)
 		return err
 	case "read":
 		return r.access(trace.Read, event, operands)
@@ -190,9 +206,9 @@ func number(what, word string, limit uint64) (uint64, error) {
 }
 
 func (r *textReader) access(kind trace.Kind, event string, operands []string) error {
-	limit, tags := uint64(math.MaxUint64), []string(nil)
+	limit, words := uint64(math.MaxUint64), []string(nil)
 	if kind != trace.Free && len(operands) >= 2 {
-		limit, operands, tags = maxAccessBytes, operands[:2], operands[2:]
+		limit, operands, words = maxAccessBytes, operands[:2], operands[2:]
 	}
 	if err := expect(event, operands, "ADDRESS", "SIZE"); err != nil {
 		return err
@@ -207,33 +223,35 @@ func (r *textReader) access(kind trace.Kind, event string, operands []string) er
 	}
 	step := trace.Step{Kind: kind}
 	if kind != trace.Free {
-		if step.A, err = r.site(tags); size <= maxFixedSize {
+		if step.A, err = r.site(words); size <= maxFixedSize {
 			step.B = uint32(size)
 		}
 	}
-	r.entries = append(r.entries, entry{step, address, size})
+	r.add(step, address, size)
 	return err
 }
 
-func (r *textReader) site(tags []string) (uint32, error) {
-	site := trace.Site{Variable: "memory"}
-	for _, tag := range tags {
+func (r *textReader) site(words []string) (uint32, error) {
+	in := &r.open[len(r.open)-1]
+	in.accesses++
+	key := siteKey{scope: in.step, place: min(in.accesses, maxPlaces)}
+	for _, tag := range words {
 		switch strings.ToLower(tag) {
 		case "element":
-			site.Element = true
+			key.element = true
 		case "static":
-			site.Static = true
+			key.static = true
 		case "register":
-			site.Register, site.Variable = true, "register"
+			key.register = true
 		default:
 			return 0, fmt.Errorf("unknown tag %.40q%s", tag, spell.Hint(tag, tagNames))
 		}
 	}
-	in := &r.open[len(r.open)-1]
-	in.accesses++
-	key := siteKey{in.step, min(in.accesses, maxPlaces), site}
 	return intern(r.sites, key, &r.program.Sites, func() trace.Site {
-		site.Position = r.here()
+		site := trace.Site{Position: r.here(), Variable: "memory", Element: key.element, Static: key.static, Register: key.register}
+		if key.register {
+			site.Variable = "register"
+		}
 		return site
 	}), nil
 }
@@ -260,7 +278,7 @@ func (r *textReader) begin(event, name string) {
 		})
 	}
 	r.open = append(r.open, scope{step: step, name: event + " " + name, line: r.line})
-	r.entries = append(r.entries, entry{step: step})
+	r.add(step, 0, 0)
 }
 
 func (r *textReader) function() string {
@@ -287,6 +305,6 @@ func (r *textReader) within(opener, kind trace.Kind, event string, operands []st
 	default:
 		r.open = r.open[:len(r.open)-1]
 	}
-	r.entries = append(r.entries, entry{step: trace.Step{Kind: kind}})
+	r.add(trace.Step{Kind: kind}, 0, 0)
 	return nil
 }

@@ -4,8 +4,8 @@ package tracefile
 
 import (
 	"bufio"
-	"fmt"
 	"io"
+	"strconv"
 	"strings"
 
 	"github.com/headroom/headroom/core/machine"
@@ -35,7 +35,7 @@ type TextWriter struct {
 
 // NewTextWriter writes the ticks that the machine gives.
 func NewTextWriter(out io.Writer, p *trace.Program, m *machine.Machine) *TextWriter {
-	w := &TextWriter{out: bufio.NewWriter(out), program: p, machine: m, holders: map[uint64]int{}}
+	w := &TextWriter{out: bufio.NewWriterSize(out, 1<<16), program: p, machine: m, holders: map[uint64]int{}}
 	w.code = trace.NewCode(p, m, func(trace.Step, *trace.Instruction) bool { return true })
 	w.nest = trace.NewNest(p, w)
 	return w
@@ -52,7 +52,7 @@ func (w *TextWriter) Consume(events []trace.Event) error {
 // Finish implements trace.Sink.
 func (w *TextWriter) Finish() error {
 	w.nest.Close()
-	w.flushTicks()
+	w.write(w.begin(""))
 	return w.out.Flush()
 }
 
@@ -73,7 +73,7 @@ func (w *TextWriter) step(in *trace.Instruction, payload uint64) error {
 		w.access("write", in, payload)
 		fallthrough
 	case trace.Free:
-		w.line("free %#x %d", payload, w.nest.SizeOf(in))
+		w.place("free", payload, w.nest.SizeOf(in), "")
 	case trace.Use, trace.Define, trace.Copy, trace.Clear, trace.Send, trace.Receive:
 		w.register(in)
 	default:
@@ -93,7 +93,7 @@ func (w *TextWriter) access(event string, in *trace.Instruction, address uint64)
 	if site.Register {
 		tags += " register"
 	}
-	w.line("%s %#x %d%s", event, address, w.nest.SizeOf(in), tags)
+	w.place(event, address, w.nest.SizeOf(in), tags)
 }
 
 func (w *TextWriter) register(in *trace.Instruction) {
@@ -102,7 +102,7 @@ func (w *TextWriter) register(in *trace.Instruction) {
 	switch in.Kind {
 	case trace.Use:
 		if *slot != 0 {
-			w.line("read %#x 8 register", *slot)
+			w.place("read", *slot, 8, " register")
 		}
 	case trace.Define:
 		w.hold(slot, 0)
@@ -111,7 +111,7 @@ func (w *TextWriter) register(in *trace.Instruction) {
 			address, w.unused = w.unused[n-1], w.unused[:n-1]
 		}
 		w.hold(slot, address)
-		w.line("write %#x 8 register", address)
+		w.place("write", address, 8, " register")
 	case trace.Copy:
 		w.hold(slot, w.slots[w.nest.Base+in.A])
 	case trace.Clear:
@@ -136,17 +136,24 @@ func (w *TextWriter) hold(holder *uint64, address uint64) {
 	*holder = address
 }
 
-// line leaves errors to Flush, which repeats the first.
-func (w *TextWriter) line(format string, args ...any) {
-	w.flushTicks()
-	_, _ = fmt.Fprintf(w.out, format+"\n", args...)
+// begin starts a line, after one for the ticks since the last.
+func (w *TextWriter) begin(text string) []byte {
+	line := w.out.AvailableBuffer()
+	if w.ticks > 0 {
+		line, w.ticks = append(strconv.AppendUint(append(line, "tick "...), w.ticks, 10), '\n'), 0
+	}
+	return append(line, text...)
 }
 
-func (w *TextWriter) flushTicks() {
-	if w.ticks > 0 {
-		_, _ = fmt.Fprintf(w.out, "tick %d\n", w.ticks)
-		w.ticks = 0
-	}
+// write leaves errors to Flush, which repeats the first.
+func (w *TextWriter) write(text []byte) { _, _ = w.out.Write(text) }
+
+func (w *TextWriter) line(text string) { w.write(append(w.begin(text), '\n')) }
+
+func (w *TextWriter) place(event string, address, size uint64, tags string) {
+	line := strconv.AppendUint(append(w.begin(event), " 0x"...), address, 16)
+	line = strconv.AppendUint(append(line, ' '), size, 10)
+	w.write(append(append(line, tags...), '\n'))
 }
 
 // word makes a name one word that starts no comment.
@@ -155,7 +162,7 @@ func word(name string) string {
 }
 
 // BeginLoop implements trace.Follower.
-func (w *TextWriter) BeginLoop(loop uint32) { w.line("loop %s", word(w.program.Loops[loop].Name)) }
+func (w *TextWriter) BeginLoop(loop uint32) { w.line("loop " + word(w.program.Loops[loop].Name)) }
 
 // Iterate implements trace.Follower.
 func (w *TextWriter) Iterate() { w.line("iter") }
@@ -165,7 +172,7 @@ func (w *TextWriter) EndLoop(bool) { w.line("end") }
 
 // Enter implements trace.Follower.
 func (w *TextWriter) Enter(function uint32) {
-	w.line("call %s", word(w.program.Functions[function].Name))
+	w.line("call " + word(w.program.Functions[function].Name))
 }
 
 // Leave implements trace.Follower.
