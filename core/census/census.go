@@ -49,8 +49,8 @@ const notYet = 1 << 63
 
 // New returns an empty census.
 func New(p *trace.Program) *Census {
-	c := &Census{program: p, Loops: make([]Loop, len(p.Loops)), Tree: &Context{}, weight: 1, covered: make([]bool, len(p.Blocks))}
-	c.open = []invocation{{Loop: &Loop{}, place: c.places.begin(c.Tree), iterationBegan: notYet}}
+	c := &Census{program: p, Loops: trace.Apart[Loop](len(p.Loops)), Tree: &Context{}, weight: 1, covered: make([]bool, len(p.Blocks))}
+	c.open = append(trace.Apart[invocation](0), invocation{Loop: &Loop{}, place: c.places.begin(c.Tree), iterationBegan: notYet})
 	c.innermost = &c.open[0]
 	return c
 }

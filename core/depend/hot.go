@@ -67,8 +67,10 @@ func (d *Profiler) hot(events []trace.Event) (err error) {
 					d.use(in, slot, 1)
 				} else if t := d.cache.at(in.Hints[lastTransition]); !written.label.carried() {
 					break
-				} else if t.key != registerKey(in, slot.site, written) || slot.stamp < written.previous || !t.fromWrite.distances.AddSmall(1) {
+				} else if t.key != registerKey(in, slot.site, written) || slot.stamp < written.start {
 					d.use(in, slot, 1)
+				} else {
+					t.fromWrite.distances.Add(written.evenDistance(slot.stamp))
 				}
 			case trace.Define:
 				d.frame[in.B] = register{d.stamp, in.A}

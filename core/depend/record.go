@@ -32,6 +32,7 @@ type row struct {
 	lastWide, lastDistance uint64
 	// exposed says that an anti-dependence's read saw a value from before the loop.
 	exposed bool
+	_       [32]byte // to whole cache lines, for the reason that trace.Apart gives
 }
 
 type rowKey struct {

@@ -16,6 +16,8 @@ import (
 	"math/bits"
 	"sort"
 	"unsafe"
+
+	"github.com/headroom/headroom/core/trace"
 )
 
 const (
@@ -90,7 +92,7 @@ type past struct {
 }
 
 func newPast() past {
-	p := past{stamp: stampUnit, budget: freeEvents * wastePerEvent, zones: []zone{{ofRead: isCurrent}}}
+	p := past{stamp: stampUnit, budget: freeEvents * wastePerEvent, zones: []zone{{ofRead: isCurrent}}, closed: trace.Apart[closedSegment](0)}
 	p.grow()
 	return p
 }

@@ -76,8 +76,9 @@ func New(p *trace.Program, s Scenario, observer Observer) (*Clock, error) {
 		scenario: s, program: p, observer: observer, stamp: 1,
 		detail:    detailFor(s, observer),
 		drops:     make([][]*Drop, len(p.Sites)),
-		firstCall: make([]int, len(p.Functions)),
-		result:    Result{Loops: make([]LoopTime, len(p.Loops))},
+		firstCall: trace.Apart[int](len(p.Functions)),
+		result:    Result{Loops: trace.Apart[LoopTime](len(p.Loops))},
+		loops:     trace.Apart[invocation](0), calls: trace.Apart[call](0),
 	}
 	if s.Model == trace.Exact {
 		c.earlierReads = ^uint64(0)

@@ -88,6 +88,7 @@ func (h *Histogram) widen(least, greatest, index uint64) {
 
 func reach[T uint64 | bucket](counts *[]T, index uint64) {
 	if index >= uint64(len(*counts)) {
+		*counts = slices.Grow(*counts, 64) // too large to share a cache line with what another core counts
 		*counts = append(*counts, make([]T, int(index)+1-len(*counts))...)
 	}
 }

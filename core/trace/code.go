@@ -43,10 +43,14 @@ func (in *Instruction) BeginsLoop() bool {
 // first occur, so a sink pays only for the code that ran.
 type Code struct {
 	first   []*Instruction // by op
+	spare   []Instruction
 	program *Program
 	machine *machine.Machine
 	adapt   func(Step, *Instruction) bool
 }
+
+// spareInstructions are made at once, which keeps a sink's code together and Apart from another's.
+const spareInstructions = 256
 
 // NewCode prepares a translation. Adapt sees each step but Work, may change
 // its instruction, and says whether to keep it. Without a machine, work is free.
@@ -79,7 +83,10 @@ func (c *Code) translate(op uint32) (*Instruction, error) {
 	if op == 0 || int(op) >= len(c.program.Ops) {
 		return nil, ErrCorrupt
 	}
-	code := make([]Instruction, 0, len(c.program.Ops[op])+1) // it never moves, so adapt may keep a pointer
+	if most := len(c.program.Ops[op]) + 1; len(c.spare) < most {
+		c.spare = make([]Instruction, max(most, spareInstructions))
+	}
+	code := c.spare[:0] // it never moves, so adapt may keep a pointer
 	var ticks uint64
 	for _, step := range c.program.Ops[op] {
 		if step.Kind == Work {
@@ -99,7 +106,7 @@ func (c *Code) translate(op uint32) (*Instruction, error) {
 		code = append(code, Instruction{Kind: Work, Quick: Work, Plain: true, Ticks: ticks})
 	}
 	code[len(code)-1].Last = true
-	c.first[op] = &code[0]
+	c.first[op], c.spare = &code[0], c.spare[len(code):]
 	return &code[0], nil
 }
 

@@ -43,7 +43,7 @@ type frame struct {
 
 // NewNest returns the nest at the start of a run.
 func NewNest(p *Program, f Follower) Nest {
-	n := Nest{program: p, follower: f}
+	n := Nest{program: p, follower: f, loops: Apart[uint32](0), calls: Apart[frame](0)}
 	for _, function := range p.Functions {
 		n.maxSlots = max(n.maxSlots, function.Slots)
 	}
@@ -151,6 +151,9 @@ func (n *Nest) unwind(identity uint64, innermost uint32) {
 
 // Slots grows a sink's stack of slots to hold those of the running function.
 func Slots[Slot any](n *Nest, slots []Slot) []Slot {
+	if slots == nil {
+		slots = Apart[Slot](0)
+	}
 	if need := int(n.Base + n.maxSlots); need > len(slots) {
 		return append(slots, make([]Slot, need-len(slots))...)
 	}
