@@ -4,7 +4,6 @@ package depend
 // general way, and becomes the pattern for all that are like it.
 
 import (
-	"math/bits"
 	"unsafe"
 
 	"github.com/headroom/headroom/core/shadow"
@@ -107,71 +106,66 @@ func (s *sweep) patternAt(columns []movingColumn, iteration int, cell *shadow.Ce
 	return p
 }
 
-// A course is a pattern made ready for one lane. A word fits if, less from, it has no low bits and is below span.
-type course struct {
-	from, span, next shadow.Cell
-	// These are added from each cell to the next.
-	fromStep, nextStep shadow.Cell
-}
+// A progression is a cell and what is added to it from each place of a lane to the next.
+type progression struct{ first, step shadow.Cell }
 
-// extend goes along a lane for as long as its cells fit the pattern.
+// extend goes along a lane for as long as its cells fit the pattern. Loops leave evenly spaced
+// stamps, so it takes them a progression at a time, which is cheaper to check than two windows.
 func (s *sweep) extend(p *pattern, lane *shadow.Lane, writes bool) {
-	later, step := uint64(lane.First-p.iteration), uint64(lane.Step) // later may wrap
-	if lane.First >= lane.End || !s.canSlide(p.written, later) || !s.canSlide(p.read, later) {
-		return
+	for lane.First < lane.End {
+		later, step, count := uint64(lane.First-p.iteration), uint64(lane.Step), lane.Left() // later may wrap
+		from := progression{first: *(*shadow.Cell)(lane.Cell)}
+		if count > 1 {
+			second := (*shadow.Cell)(unsafe.Add(lane.Cell, lane.CellStep))
+			from.step = shadow.Cell{A: (second.A - from.first.A) &^ lowBits, B: (second.B - from.first.B) &^ lowBits}
+		}
+		if stateAndTag(from.first) != stateAndTag(p.before) {
+			return
+		}
+		count = s.within(p.written, later, step, from.first.A, from.step.A, count)
+		if count = s.within(p.read, later, step, from.first.B, from.step.B, count); count == 0 {
+			return
+		}
+		to := progression{shadow.Cell{A: from.first.A ^ p.before.A ^ p.after.A, B: p.after.B}, shadow.Cell{A: from.step.A}}
+		if writes {
+			to.first.A, to.step.A = p.after.A+later*s.stride, step*s.stride
+		}
+		if p.after.B > lowBits { // a read came last
+			to.first.B, to.step.B = p.after.B+later*s.stride, step*s.stride
+		}
+		count -= replace(lane.Cell, lane.CellStep, count, &from, &to)
+		p.times += uint64(count)
+		lane.Skip(count)
 	}
-	c := course{
-		from:     shadow.Cell{A: p.written.from + later*p.written.slope | p.before.A&lowBits, B: p.read.from + later*p.read.slope | p.before.B&lowBits},
-		span:     shadow.Cell{A: p.written.span >> stampShift, B: p.read.span >> stampShift},
-		next:     p.after,
-		fromStep: shadow.Cell{A: step * p.written.slope, B: step * p.read.slope},
-	}
-	if p.after.B > lowBits { // a read came last
-		c.next.B, c.nextStep.B = c.next.B+later*s.stride, step*s.stride
-	}
-	total := lane.Left()
-	left := total
-	if writes {
-		c.next.A, c.nextStep.A = c.next.A+later*s.stride, step*s.stride
-		left = c.write(lane.Cell, lane.CellStep, left)
-	} else {
-		c.next.A ^= p.before.A
-		left = c.read(lane.Cell, lane.CellStep, left)
-	}
-	p.times += uint64(total - left)
-	lane.Skip(total - left)
 }
 
-// canSlide holds if a window is not empty, and stays among the evenly spaced iterations when it slides back.
-func (s *sweep) canSlide(w window, iterations uint64) bool {
-	return w.span > 0 && (w.slope == 0 || int64(w.from-s.inner.start+iterations*w.slope) >= 0)
+// within counts, up to a limit, the words of a progression that lie in a window.
+// The first is so many iterations later than the window, and they are step iterations apart.
+func (s *sweep) within(w window, later, step, word, wordStep uint64, limit int) int {
+	w.from += later * w.slope
+	offset, drift := word-w.from, wordStep-step*w.slope
+	room := w.span - 1 - offset
+	switch {
+	case offset >= w.span, w.slope != 0 && int64(w.from-s.inner.start) < 0: // it has slid out of the even iterations
+		return 0
+	case drift == 0:
+		return limit
+	case int64(drift) < 0:
+		room, drift = offset, -drift
+	}
+	return int(min(uint64(limit), room/drift+1))
 }
 
-// fits rotates the low bits to the top, so that one comparison checks both them and the stamp.
-func fits(word, from, span uint64) bool { return bits.RotateLeft64(word-from, -stampShift) < span }
-
-// read and write return how many cells are left. Apart, each has few enough values for the registers.
-// After reads alone A keeps its stamp, so next.A has the bits to flip.
-func (c *course) read(first unsafe.Pointer, cellStep, left int) int {
-	for offset, fromA, fromB, nextB := 0, c.from.A, c.from.B, c.next.B; left > 0; left-- {
-		cell := (*shadow.Cell)(unsafe.Add(first, offset))
-		if !fits(cell.A, fromA, c.span.A) || !fits(cell.B, fromB, c.span.B) {
+// replace puts one progression in place of another, and returns how many cells are left when one differs.
+func replace(cells unsafe.Pointer, cellStep, left int, from, to *progression) int {
+	a, b, newA, newB := from.first.A, from.first.B, to.first.A, to.first.B
+	for offset := 0; left > 0; left, offset = left-1, offset+cellStep {
+		cell := (*shadow.Cell)(unsafe.Add(cells, offset))
+		if cell.A != a || cell.B != b {
 			break
 		}
-		cell.A, cell.B = cell.A^c.next.A, nextB
-		offset, fromA, fromB, nextB = offset+cellStep, fromA+c.fromStep.A, fromB+c.fromStep.B, nextB+c.nextStep.B
-	}
-	return left
-}
-
-func (c *course) write(first unsafe.Pointer, cellStep, left int) int {
-	for offset, fromA, fromB, next := 0, c.from.A, c.from.B, c.next; left > 0; left-- {
-		cell := (*shadow.Cell)(unsafe.Add(first, offset))
-		if !fits(cell.A, fromA, c.span.A) || !fits(cell.B, fromB, c.span.B) {
-			break
-		}
-		*cell = next
-		offset, fromA, fromB, next.A, next.B = offset+cellStep, fromA+c.fromStep.A, fromB+c.fromStep.B, next.A+c.nextStep.A, next.B+c.nextStep.B
+		cell.A, cell.B = newA, newB
+		a, b, newA, newB = a+from.step.A, b+from.step.B, newA+to.step.A, newB+to.step.B
 	}
 	return left
 }

@@ -4,13 +4,15 @@ package depend
 // order, so a few patterns are kept at once, and distances in the Repeat's own loop are listed.
 
 import (
+	"math/bits"
+
 	"github.com/headroom/headroom/core/shadow"
 	"github.com/headroom/headroom/core/trace"
 )
 
 type scatteredPattern struct {
 	pattern
-	// A cell fits as it would in a course.
+	// A word of a cell fits if, less from, it has no low bits and is below span.
 	from, span shadow.Cell
 	// distances has one for each of the times, if the write lies in the Repeat's loop.
 	distances [trace.MaxRepeats]uint64
@@ -42,6 +44,9 @@ func (s *sweep) anyIteration(w window, word uint64) (from, span uint64) {
 	}
 	return w.from | word&lowBits, w.span >> stampShift
 }
+
+// fits rotates the low bits to the top, so that one comparison checks both them and the stamp.
+func fits(word, from, span uint64) bool { return bits.RotateLeft64(word-from, -stampShift) < span }
 
 // fitScattered goes on from an iteration, and returns the first whose cell fits no pattern.
 func (s *sweep) fitScattered(column *trace.Column, i int, writes bool) int {

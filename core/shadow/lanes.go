@@ -1,6 +1,7 @@
 package shadow
 
 import (
+	"bytes"
 	"iter"
 	"math/bits"
 	"unsafe"
@@ -52,6 +53,30 @@ func (l *Lane) Skip(count int) {
 	if l.First += count * l.Step; l.First < l.End {
 		l.Cell = unsafe.Add(l.Cell, count*l.CellStep)
 	}
+}
+
+// Replace goes along the cells that equal the first, and makes each the same new one. They must have no more than a Cell.
+func (l *Lane) Replace(with Cell) {
+	const size, block = int(unsafe.Sizeof(with)), 64
+	old, left, count := *(*Cell)(l.Cell), l.Left(), 0
+	// Where cells are adjacent, the library compares and copies them faster than a loop can.
+	for l.CellStep == size && count < left-block && *(*Cell)(unsafe.Add(l.Cell, (count+block)*size)) == old {
+		next := min(left-1-count, 4*block)
+		if here := unsafe.Slice((*byte)(unsafe.Add(l.Cell, count*size)), (next+1)*size); !bytes.Equal(here[:next*size], here[size:]) {
+			break
+		}
+		count += next
+	}
+	if cells := unsafe.Slice((*Cell)(l.Cell), count); count > 0 && with != old {
+		cells[0] = with
+		for filled := 1; filled < count; {
+			filled += copy(cells[filled:], cells[:filled])
+		}
+	}
+	for offset, step := count*l.CellStep, l.CellStep; count < left && *(*Cell)(unsafe.Add(l.Cell, offset)) == old; count, offset = count+1, offset+step {
+		*(*Cell)(unsafe.Add(l.Cell, offset)) = with
+	}
+	l.Skip(count)
 }
 
 // Prepare reports whether the first access of each column finds its piece, after making those of a column that

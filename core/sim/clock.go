@@ -83,7 +83,7 @@ func New(p *trace.Program, s Scenario, observer Observer) (*Clock, error) {
 	if s.Model == trace.Exact {
 		c.earlierReads = ^uint64(0)
 	}
-	c.engine = trace.Engine{Code: trace.NewCode(p, s.Machine, c.adapt), Step: c.step, Hot: c.hot, Repeat: c.repeat}
+	c.engine = trace.Engine{Code: trace.NewCode(p, s.Machine, c.adaptOwn), Step: c.step, Hot: c.hot, Repeat: c.repeat}
 	c.nest = trace.NewNest(p, c)
 	c.slots = trace.Slots(&c.nest, c.slots)
 	var err error
@@ -104,12 +104,10 @@ func (c *Clock) Close() { c.memory.Close() }
 // Result is valid after Finish.
 func (c *Clock) Result() Result { return c.result }
 
-func (c *Clock) adapt(step trace.Step, in *trace.Instruction) bool {
+// Adapt fits an instruction to the scenario. A driver calls it from the function that it gives to trace.NewCode.
+func (c *Clock) Adapt(step trace.Step, in *trace.Instruction) bool {
 	observed := c.observer != nil && (step.Kind == trace.Call || step.Kind == trace.Return)
 	if !c.scenario.Model.Adapt(c.program, in) || step.Crossing && c.scenario.Strategy&^Doacross == 0 && !observed {
-		return false
-	}
-	if in.Kind == trace.Read && c.program.Sites[in.A].Settled && c.passesSettled() {
 		return false
 	}
 	switch in.Kind {
@@ -123,9 +121,10 @@ func (c *Clock) adapt(step trace.Step, in *trace.Instruction) bool {
 	return true
 }
 
-// passesSettled holds if the clock moves back only within loops. No settled read then waits, or delays a write.
-func (c *Clock) passesSettled() bool {
-	return c.scenario.Model == trace.Exact && c.scenario.Strategy&(Recursive|Calls) == 0 && c.observer == nil
+// adaptOwn drops settled reads if the clock moves back only within loops. None of them then waits, or delays a write.
+func (c *Clock) adaptOwn(step trace.Step, in *trace.Instruction) bool {
+	onlyLoops := c.scenario.Model == trace.Exact && c.scenario.Strategy&(Recursive|Calls) == 0 && c.observer == nil
+	return c.Adapt(step, in) && !(onlyLoops && in.Kind == trace.Read && c.program.Sites[in.A].Settled)
 }
 
 // isPlain holds for the instructions of an iteration that calls nothing and moves only scalars.

@@ -9,10 +9,7 @@ import (
 	"github.com/headroom/headroom/core/trace"
 )
 
-// Adapt is the clock's half of the function that a driver gives to trace.NewCode.
-func (c *Clock) Adapt(step trace.Step, in *trace.Instruction) bool { return c.adapt(step, in) }
-
-// Drive carries out an instruction that has no ticks, at a time and with a mark of the
+// Drive carries out an instruction and its ticks, from a time and with a mark of the
 // driver's choice, and gives the time after its waits.
 func (c *Clock) Drive(in *trace.Instruction, payload uint64, now Tick, mark Mark) (Tick, error) {
 	c.now = moment{now, mark}

@@ -3,7 +3,6 @@ package sim
 // This file moves the iterations of a Repeat through an access of an array.
 
 import (
-	"math/bits"
 	"unsafe"
 
 	"github.com/headroom/headroom/core/shadow"
@@ -32,15 +31,14 @@ func (c *Clock) accessAll(columns []trace.Column, times vector, ticks Tick) {
 		}
 		return
 	}
-	var same sameWait
 	shared, before := s.width == 1, times[0]
 	for lane := range c.memory.Lanes(first, s.count) {
 		if s.width == 1 {
 			if lane.First == 0 {
-				same = w.waitAt((*shadow.Cell)(lane.Cell), before)
-				times[0] = same.until
+				cell := *(*shadow.Cell)(lane.Cell)
+				w.take(&cell, &times[0])
 			}
-			if lane.Skip(same.along(&lane, &w)); lane.First >= lane.End {
+			if w.alike(&lane, before, times[0]); lane.First >= lane.End {
 				continue
 			}
 			s.widen()
@@ -116,51 +114,23 @@ func (w *walk) scatter(directory *shadow.Directory, times []Tick, i int) int {
 	return i
 }
 
-// A sameWait describes the cells that take an access from one time until another. Less from, their times are at most span.
-type sameWait struct {
-	until      Tick
-	from, span shadow.Cell
+// alike is along for iterations that keep one time. It goes on while the cells take them from that to another.
+func (w *walk) alike(lane *shadow.Lane, time, until Tick) {
+	for lane.First < lane.End {
+		cell, now := *(*shadow.Cell)(lane.Cell), time
+		if w.take(&cell, &now); now != until || !(*shadow.Cell)(lane.Cell).Has(uint8(w.tag)) {
+			return
+		}
+		lane.Replace(cell)
+	}
 }
 
-// waitAt generalizes from one cell: what held it up must be as late in the others, and nothing later.
-func (w *walk) waitAt(cell *shadow.Cell, time Tick) sameWait {
-	written, until := cell.A>>shadow.TagBits, w.writeTime(cell, time)
-	if w.last.Kind == trace.Read {
-		until = max(time+w.ticks, written)
+func (w *walk) take(cell *shadow.Cell, time *Tick) {
+	if w.last.Kind == trace.Write {
+		w.write(cell, time)
+	} else {
+		w.read(cell, time)
 	}
-	same := sameWait{until: until, from: shadow.Cell{A: w.tag}, span: shadow.Cell{A: until - w.untilWrite, B: until}}
-	switch until - w.untilWrite {
-	case time + w.ticks:
-	case written:
-		same.from.A, same.span.A = written<<shadow.TagBits|w.tag, 0
-	default:
-		same.from.B, same.span.B = until, 0
-	}
-	return same
-}
-
-// along is walk.along for iterations that keep one time. Rotated, a wrong tag is out of range too.
-func (s *sameWait) along(lane *shadow.Lane, w *walk) int {
-	total, first, step := lane.Left(), lane.Cell, lane.CellStep
-	left, from, span, until := total, s.from, s.span, s.until
-	if w.last.Kind == trace.Read {
-		for offset, earlier := 0, w.earlierReads; left > 0; left, offset = left-1, offset+step {
-			cell := (*shadow.Cell)(unsafe.Add(first, offset))
-			if bits.RotateLeft64(cell.A-from.A, -shadow.TagBits) > span.A {
-				break
-			}
-			cell.B = max(until, cell.B&earlier)
-		}
-		return total - left
-	}
-	for offset, written := 0, until<<shadow.TagBits|w.tag; left > 0; left, offset = left-1, offset+step {
-		cell := (*shadow.Cell)(unsafe.Add(first, offset))
-		if bits.RotateLeft64(cell.A-from.A, -shadow.TagBits) > span.A || cell.B-from.B > span.B {
-			break
-		}
-		*cell = shadow.Cell{A: written}
-	}
-	return total - left
 }
 
 // latest is slices.Max in four strands, which need not wait for each other.
