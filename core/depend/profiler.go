@@ -41,13 +41,13 @@ type Profiler struct {
 	links   map[link]*row
 	rows    map[rowKey]*row
 	sweep   sweep // kept for its buffers
-	cache   transitions
+	cache   *transitions
 }
 
 // New returns a profiler that has seen nothing.
 func New(p *trace.Program, model trace.Model) (*Profiler, error) {
 	d := &Profiler{
-		past: newPast(), program: p, model: model, states: newStates(), sweepAt: firstSweep,
+		past: newPast(), cache: new(transitions), program: p, model: model, states: newStates(), sweepAt: firstSweep,
 		links: map[link]*row{}, rows: map[rowKey]*row{},
 		settled: settledReads{groups: map[uint32]*group{}, writes: map[uint32]*groupedWrite{}},
 	}
