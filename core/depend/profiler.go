@@ -8,6 +8,7 @@ package depend
 
 import (
 	"errors"
+	"unsafe"
 
 	"github.com/headroom/headroom/core/shadow"
 	"github.com/headroom/headroom/core/trace"
@@ -54,6 +55,7 @@ func New(p *trace.Program, model trace.Model) (*Profiler, error) {
 	d.engine = trace.Engine{Code: trace.NewCode(p, nil, d.adapt), Step: d.step, Hot: d.hot, Repeat: d.repeat}
 	d.nest = trace.NewNest(p, d)
 	d.Enter(0)
+	shadow.UseHugePages(unsafe.Pointer(d.cache), unsafe.Sizeof(*d.cache))
 	var err error
 	d.memory, err = shadow.New(cellBytes)
 	d.directory = d.memory.Directory()

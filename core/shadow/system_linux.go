@@ -11,12 +11,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// useHugePages saves page faults and TLB misses.
-func (m *Memory) useHugePages() {
-	for ; m.advised < len(m.mapped); m.advised++ {
-		cells := unsafe.Slice((*byte)(m.chunks[m.mapped[m.advised]]), 8*planeCells*m.cellBytes)
-		_ = unix.Madvise(cells, unix.MADV_HUGEPAGE) // it is only advice
-	}
+// UseHugePages saves page faults and TLB misses in memory that begins on a page.
+func UseHugePages(start unsafe.Pointer, size uintptr) {
+	_ = unix.Madvise(unsafe.Slice((*byte)(start), size), unix.MADV_HUGEPAGE) // it is only advice
 }
 
 // numberIn gives one of a file's words, or 0 if that is no number.

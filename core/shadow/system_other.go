@@ -6,7 +6,8 @@ package shadow
 
 import "golang.org/x/sys/unix"
 
-func (m *Memory) useHugePages() {}
+// UseHugePages does nothing here.
+func UseHugePages(unsafe.Pointer, uintptr) {}
 
 // Resident is the most bytes of memory that this process has occupied.
 func Resident() uint64 {

@@ -29,8 +29,8 @@ func (m *Memory) Feed(events trace.Packed, engine *trace.Engine) error {
 }
 
 func (m *Memory) considerHugePages() {
-	if m.pieces >= cachedPieces && m.pieces >= densePieces*len(m.mapped) {
-		m.useHugePages()
+	for ; m.advised < len(m.mapped) && m.pieces >= max(cachedPieces, densePieces*len(m.mapped)); m.advised++ {
+		UseHugePages(m.chunks[m.mapped[m.advised]], 8*planeCells*m.cellBytes)
 	}
 }
 
