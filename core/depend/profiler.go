@@ -52,13 +52,13 @@ func New(p *trace.Program, model trace.Model) (*Profiler, error) {
 		links: map[link]*row{}, rows: map[rowKey]*row{},
 		settled: settledReads{groups: map[uint32]*group{}, writes: map[uint32]*groupedWrite{}},
 	}
-	d.engine = trace.Engine{Code: trace.NewCode(p, nil, d.adapt), Step: d.step, Hot: d.hot, Repeat: d.repeat}
+	d.engine = trace.Engine{Code: trace.NewCode(p, nil, d.adapt), Step: d.step, Repeat: d.repeat}
 	d.nest = trace.NewNest(p, d)
 	d.Enter(0)
 	shadow.UseHugePages(unsafe.Pointer(d.cache), unsafe.Sizeof(*d.cache))
 	var err error
 	d.memory, err = shadow.New(cellBytes)
-	d.directory = d.memory.Directory()
+	d.directory, d.engine.Hot = d.memory.Directory(), d.memory.Warming(&d.engine.Code, d.hot)
 	return d, err
 }
 
@@ -99,7 +99,7 @@ func (d *Profiler) Consume(events []trace.Event) error {
 // ConsumePacked implements trace.PackedSink.
 func (d *Profiler) ConsumePacked(events trace.Packed) error {
 	d.allow(events.Len())
-	if err := d.memory.Feed(events, &d.engine); err != nil {
+	if err := d.engine.Run(events); err != nil {
 		return err
 	}
 	return d.tidy()

@@ -97,7 +97,7 @@ func (p *planner) print(out *strings.Builder) {
 		p.printCursorPhi(out, p.blocks[b.Order])
 		out.WriteString(p.blocks[b.Order].body.String())
 	}
-	out.WriteString("}\n")
+	out.WriteString("}\n" + p.tables.String())
 }
 
 func (p *planner) printUntouched(out *strings.Builder) {
@@ -248,7 +248,7 @@ func (p *planner) printEvent(b *blockPlan, it item, before [][]trace.Step) {
 		p.op(slices.Concat(steps, it.event)...)
 	}
 	p.reserve(b)
-	event := p.sum(b, b.path, first)
+	event := p.mergePaths(b, first)
 	if it.address != "" {
 		shifted := p.emit(b, "shl i64 %s, %d", p.emit(b, "ptrtoint ptr %s to i64", it.address), trace.OpBits)
 		event = p.emit(b, "or i64 %s, %s", shifted, event)

@@ -6,7 +6,9 @@ package instrument
 // So a loop's test, its back edge and its iteration cost no events of their own.
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/headroom/headroom/core/trace"
 )
@@ -84,4 +86,40 @@ func (p *planner) flushAtEnd(b *blockPlan) {
 	p.block, b.items = b, b.items[:len(b.items)-1]
 	p.event("")
 	b.items = append(b.items, terminator)
+}
+
+// mergePaths gives the op of an event whose paths have the latest ops, from first on.
+//
+// The arms of a minimum or maximum differ only in the blocks that they cover, and a block
+// need be covered only once. So after its first time each such path takes a common op, from a
+// table that it rewrites, and a loop that has them can be taken as a Repeat.
+func (p *planner) mergePaths(b *blockPlan, first int) string {
+	if paths := len(p.program.Ops) - first; b.Loop == nil || paths > 2*maxPaths {
+		return p.sum(b, b.path, first)
+	}
+	var bare [][]trace.Step
+	for _, steps := range p.program.Ops[first:] {
+		bare = append(bare, slices.DeleteFunc(slices.Clone(steps), func(s trace.Step) bool { return s.Kind == trace.Cover }))
+	}
+	own, later := make([]string, len(bare)), make([]string, len(bare))
+	for i, steps := range bare {
+		own[i] = fmt.Sprint("i64 ", first+i)
+		same := func(other []trace.Step) bool { return slices.Equal(steps, other) }
+		if twin := slices.IndexFunc(bare, same); twin < i {
+			later[i] = later[twin]
+		} else if later[i] = own[i]; slices.ContainsFunc(bare[i+1:], same) {
+			later[i] = fmt.Sprint("i64 ", p.op(steps...))
+		}
+	}
+	if slices.Equal(own, later) {
+		return p.sum(b, b.path, first)
+	}
+	// Another thread must not use up a first time, as its events are dropped.
+	table := fmt.Sprint("@__headroom_ops.", first)
+	fmt.Fprintf(&p.tables, "%s = private thread_local(localexec) global [%d x i64] [%s]\n", table, len(own), strings.Join(own, ", "))
+	fmt.Fprintf(&p.tables, "%s.later = private constant [%d x i64] [%s]\n", table, len(own), strings.Join(later, ", "))
+	entry := p.emit(b, "getelementptr i64, ptr %s, i64 %s", table, b.path)
+	op := p.emit(b, "load i64, ptr %s", entry)
+	b.printf("store i64 %s, ptr %s", p.emit(b, "load i64, ptr %s", p.emit(b, "getelementptr i64, ptr %s.later, i64 %s", table, b.path)), entry)
+	return op
 }

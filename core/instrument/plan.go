@@ -34,6 +34,8 @@ type planner struct {
 	calling map[*ir.Loop]bool
 	// locals are the allocas that instrumentation adds.
 	locals []string
+	// tables are the globals that it adds.
+	tables strings.Builder
 	names  int
 }
 

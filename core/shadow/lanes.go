@@ -79,6 +79,45 @@ func (l *Lane) Replace(with Cell) {
 	l.Skip(count)
 }
 
+// Cells has a cell for each iteration of a Repeat. Each is an offset from the Directory, as storing pointers is slow in Go.
+type Cells [trace.MaxRepeats]int
+
+// At gives one of Cells.
+func (d *Directory) At(offset int) *Cell { return (*Cell)(unsafe.Add(unsafe.Pointer(d), offset)) }
+
+func (d *Directory) offsetOf(cell *Cell) int {
+	return int(uintptr(unsafe.Pointer(cell)) - uintptr(unsafe.Pointer(d)))
+}
+
+// Find lists a column's cells, if each access is exactly one piece or can be made one.
+func (m *Memory) Find(column *trace.Column, cells []int) bool {
+	if column.IsScattered() {
+		for i := range cells {
+			cell := m.Single(column.At(i), uint64(column.B))
+			if cell == nil {
+				return false
+			}
+			cells[i] = m.chunks.offsetOf(cell)
+		}
+		return true
+	}
+	for lane := range m.Lanes(column, len(cells)) {
+		if !m.chunks.list(&lane, cells[:lane.End], column.Tag) {
+			return false
+		}
+	}
+	return m.Err == nil
+}
+
+func (d *Directory) list(l *Lane, cells []int, tag uint8) bool {
+	for i, offset, step, cellStep := l.First, d.offsetOf((*Cell)(l.Cell)), l.Step, l.CellStep; uint(i) < uint(len(cells)); i, offset = i+step, offset+cellStep {
+		if cells[i] = offset; !d.At(offset).Has(tag) {
+			return false
+		}
+	}
+	return true
+}
+
 // Prepare reports whether the first access of each column finds its piece, after making those of a column that
 // enters fresh memory. Where one does not, most of that column's will not, and a Repeat would gain nothing.
 func (m *Memory) Prepare(r *trace.Repeat) bool {

@@ -43,6 +43,8 @@ const (
 	coverBytes = chunkBytes / 8
 	// A chunk begins on a huge page.
 	hugePage = 2 << 20
+	// densePieces is how many pieces a chunk must average for huge pages to waste little.
+	densePieces = 1 << 14
 )
 
 // Memory maps addresses of 44 bits to cells. It lies outside Go's heap, and
@@ -55,7 +57,7 @@ type Memory struct {
 	pieces    int
 	block     [BlockBytes]*Cell
 	advised   int // how many chunks have been given huge pages
-	warmed    uint64
+	warmer    warmer
 	// MostPieces is the most pieces that have been live at once.
 	MostPieces int
 	// Limit, if not 0, is how many bytes the process may occupy before no more chunks are mapped.
@@ -159,6 +161,12 @@ func (m *Memory) mapChunk(index uint64) unsafe.Pointer {
 		}
 	}
 	return m.chunks[index]
+}
+
+func (m *Memory) considerHugePages() {
+	for ; m.advised < len(m.mapped) && m.pieces >= max(cachedPieces, densePieces*len(m.mapped)); m.advised++ {
+		UseHugePages(m.chunks[m.mapped[m.advised]], 8*planeCells*m.cellBytes)
+	}
 }
 
 func (m *Memory) words(c *Cell) []uint64 { return unsafe.Slice(&c.A, m.cellBytes/8) }

@@ -1,68 +1,93 @@
 package shadow
 
 // This file hides the cache misses of a program that chases pointers. A sink
-// meets them one at a time, between branches that it cannot predict; a loop
-// that only loads the cells overlaps dozens. For arrays that loop is pure cost.
+// meets them one at a time; a loop that only loads the cells overlaps dozens.
+// Where there are no misses that loop is pure cost, so it is tried now and then, and timed.
 
 import (
-	"math/bits"
+	"time"
 
 	"github.com/headroom/headroom/core/trace"
 )
 
 const (
-	// scatteredPages is how many pages a sample of 256 events touches when its accesses are scattered.
-	scatteredPages = 24
 	// cachedPieces is a footprint that stays in the cache anyway.
 	cachedPieces = 1 << 16
-	// densePieces is how many pieces a chunk must average for huge pages to waste little.
-	densePieces = 1 << 14
+	// Events are warmed so many at a time.
+	warmEvents = 512
+	// Of each round of those, the first so many are a trial.
+	roundLength, trialLength = 512, 30
 )
 
-// Feed runs events through a sink's engine, which loads their cells first if they look scattered.
-func (m *Memory) Feed(events trace.Packed, engine *trace.Engine) error {
-	m.considerHugePages()
-	if engine.Warm = nil; m.pieces >= cachedPieces && events.Len() < 2*uint64(len(events.Events)) && scattered(events.Events, &engine.Code) {
-		engine.Warm = m.warm
-	}
-	return engine.Run(events)
+type warmer struct {
+	turn, votes int
+	// cold is how long the trial's last events took without warming.
+	cold time.Duration
+	// idle is 1 for the ops, by their low bits, that the sink does not follow into memory.
+	idle  [256]uint8
+	cells [warmEvents]int
+	// sum keeps the compiler from dropping the loads.
+	sum uint64
 }
 
-func (m *Memory) considerHugePages() {
-	for ; m.advised < len(m.mapped) && m.pieces >= max(cachedPieces, densePieces*len(m.mapped)); m.advised++ {
-		UseHugePages(m.chunks[m.mapped[m.advised]], 8*planeCells*m.cellBytes)
+// Warming wraps a sink's hot loop.
+func (m *Memory) Warming(code *trace.Code, hot func([]trace.Event) error) func([]trace.Event) error {
+	return func(events []trace.Event) error {
+		m.considerHugePages()
+		for ; len(events) >= warmEvents && m.pieces >= cachedPieces; events = events[warmEvents:] {
+			if err := m.takeTurn(events[:warmEvents], code, hot); err != nil {
+				return err
+			}
+		}
+		return hot(events)
 	}
 }
 
-func scattered(events []trace.Event, code *trace.Code) bool {
-	var pages [4]uint64
-	for _, event := range events[:min(256, len(events))] {
-		if code.Accesses(event) {
-			hash := event.Payload() >> 12 * 0x9e3779b97f4a7c15 >> 56
-			pages[hash/64] |= 1 << (hash % 64)
+func (m *Memory) takeTurn(events []trace.Event, code *trace.Code, hot func([]trace.Event) error) error {
+	w := &m.warmer
+	turn := w.turn
+	if w.turn = (turn + 1) % roundLength; turn >= trialLength {
+		if w.votes > 0 {
+			m.warm(events)
+		}
+		return hot(events)
+	}
+	if turn == 0 {
+		w.votes, w.idle = 0, [256]uint8{}
+		for _, event := range events {
+			if !code.Accesses(event) {
+				w.idle[uint8(event)] = 1
+			}
 		}
 	}
-	count := 0
-	for _, word := range pages {
-		count += bits.OnesCount64(word)
+	began := time.Now()
+	if turn%2 == 1 {
+		m.warm(events)
 	}
-	return count >= scatteredPages
+	err := hot(events)
+	switch took := time.Since(began); {
+	case turn%2 == 0:
+		w.cold = took
+	case took < w.cold:
+		w.votes++
+	default:
+		w.votes--
+	}
+	return err
 }
 
-// warm first finds the cells, so that the loop which waits for them is short enough
-// to have many loads in flight. It keeps a sum, so that the compiler keeps those.
+// warm first finds the cells, so that the loop which waits for them is short enough to have many loads in flight.
 func (m *Memory) warm(events []trace.Event) {
-	var cells [trace.WarmEvents]*Cell
-	count, directory, cellBytes := uint(0), m.chunks, m.cellBytes
+	w, count, directory, cellBytes := &m.warmer, uint(0), m.chunks, m.cellBytes
 	for _, event := range events {
 		if chunk := directory.Chunk(event.Payload()); chunk != nil {
-			cells[count%uint(len(cells))] = CellIn(chunk, event.Payload(), cellBytes)
-			count++
+			w.cells[count%warmEvents] = directory.offsetOf(CellIn(chunk, event.Payload(), cellBytes))
+			count += 1 - uint(w.idle[uint8(event)])
 		}
 	}
-	sum := m.warmed
-	for _, cell := range cells[:count] {
-		sum += cell.A
+	sum := w.sum
+	for _, offset := range w.cells[:count] {
+		sum += directory.At(offset).A
 	}
-	m.warmed = sum
+	w.sum = sum
 }

@@ -68,6 +68,7 @@ type Clock struct {
 	saved     Tick
 	result    Result
 	lockstep  lockstep
+	serial    serial
 }
 
 // New returns a clock at time 0. The observer may be nil.
@@ -83,12 +84,12 @@ func New(p *trace.Program, s Scenario, observer Observer) (*Clock, error) {
 	if s.Model == trace.Exact {
 		c.earlierReads = ^uint64(0)
 	}
-	c.engine = trace.Engine{Code: trace.NewCode(p, s.Machine, c.adaptOwn), Step: c.step, Hot: c.hot, Repeat: c.repeat}
+	c.engine = trace.Engine{Code: trace.NewCode(p, s.Machine, c.adaptOwn), Step: c.step, Repeat: c.repeat}
 	c.nest = trace.NewNest(p, c)
 	c.slots = trace.Slots(&c.nest, c.slots)
 	var err error
 	c.memory, err = shadow.New(uintptr(c.detail))
-	c.directory = c.memory.Directory()
+	c.directory, c.engine.Hot = c.memory.Directory(), c.memory.Warming(&c.engine.Code, c.hot)
 	return c, err
 }
 
@@ -158,7 +159,7 @@ func (c *Clock) Consume(events []trace.Event) error {
 
 // ConsumePacked implements trace.PackedSink.
 func (c *Clock) ConsumePacked(events trace.Packed) error {
-	if err := c.memory.Feed(events, &c.engine); err != nil {
+	if err := c.engine.Run(events); err != nil {
 		return err
 	}
 	if max(c.sequential, c.now.time, c.whole.finish.time) >= maxTime {

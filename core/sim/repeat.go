@@ -10,15 +10,31 @@ import (
 	"github.com/headroom/headroom/core/trace"
 )
 
-func (c *Clock) canRepeat(r *trace.Repeat) bool {
-	if !c.nest.InLoop() || c.detail != timesOnly || c.scenario.Procs > 0 || c.scenario.TaskCost > 0 {
+func (c *Clock) repeat(r *trace.Repeat) bool {
+	l := c.quickLoop
+	if l == nil || l.iterations == 0 || !c.nest.InLoop() || c.detail != timesOnly || !c.memory.Prepare(r) {
 		return false
 	}
-	if l := &c.loops[len(c.loops)-1]; !l.parallel || l.iterations == 0 {
+	together := l.parallel && c.canLockstep(r)
+	if !together && (r.Depth > 0 || !c.planSerial(r)) {
 		return false
 	}
+	c.work(r.Iter.Ticks)
+	if c.Iterate(); c.counts != nil {
+		c.counts.Repeat(r, c.sequential)
+	}
+	if together {
+		c.takeTogether(r)
+	} else {
+		c.takeSerially(r)
+	}
+	c.endRepeat(r)
+	return true
+}
+
+func (c *Clock) canLockstep(r *trace.Repeat) bool {
 	exact, s := c.scenario.Model == trace.Exact, &c.lockstep
-	if r.Meetings.Writes || r.Meetings.Reads && !exact || !c.memory.Prepare(r) {
+	if r.Meetings.Writes || r.Meetings.Reads && !exact {
 		return false
 	}
 	s.locals, s.sums = s.locals[:0], s.sums[:0]
@@ -88,14 +104,7 @@ func sumEnd(r *trace.Repeat, begin int) (end int) {
 	return end
 }
 
-func (c *Clock) repeat(r *trace.Repeat) bool {
-	if !c.canRepeat(r) {
-		return false
-	}
-	c.work(r.Iter.Ticks)
-	if c.Iterate(); c.counts != nil {
-		c.counts.Repeat(r, c.sequential)
-	}
+func (c *Clock) takeTogether(r *trace.Repeat) {
 	s := &c.lockstep
 	s.begin(r.Count, c.now.time)
 	for i, sums := 0, s.sums; i < len(r.Body); i++ {
@@ -120,8 +129,6 @@ func (c *Clock) repeat(r *trace.Repeat) bool {
 			c.moveAll(&columns[0])
 		}
 	}
-	c.endRepeat(r)
-	return true
 }
 
 // isUpdate holds for columns that begin by reading an element and writing it back.

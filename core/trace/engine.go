@@ -3,8 +3,6 @@ package trace
 // This file runs events through a sink: as Repeats for the stretches that recur,
 // in hot loops for the common instructions, and else step by step.
 
-import "slices"
-
 // An Engine feeds one sink. It must not be copied once it has run.
 type Engine struct {
 	Code Code
@@ -14,8 +12,6 @@ type Engine struct {
 	Hot func([]Event) error
 	// Repeat carries out all of a Repeat, or declines to.
 	Repeat func(*Repeat) bool
-	// Warm, if not nil, sees each run of a few hundred events just before Hot does.
-	Warm func([]Event)
 
 	gap int // between probes for a stretch
 	// rests go roughly by the op that a stretch begins with.
@@ -25,21 +21,9 @@ type Engine struct {
 	head, buffer []Event
 }
 
-// WarmEvents is the most that Warm sees at once.
-const WarmEvents = 512
-
 func (e *Engine) runEach(events []Event) error {
 	if e.Hot == nil {
 		return e.Code.Interpret(events, e.Step)
 	}
-	if e.Warm == nil {
-		return e.Hot(events)
-	}
-	for some := range slices.Chunk(events, WarmEvents) {
-		e.Warm(some)
-		if err := e.Hot(some); err != nil {
-			return err
-		}
-	}
-	return nil
+	return e.Hot(events)
 }

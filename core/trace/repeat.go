@@ -5,7 +5,7 @@ package trace
 
 const (
 	// leastCount is where a Repeat begins to repay what it costs to set up.
-	leastCount = 24
+	leastCount = 40
 	// MaxRepeats keeps what a sink touches between two instructions in the cache.
 	MaxRepeats = 1024
 	// maxRest is the most stretches of a loop that are not offered to a sink that keeps declining them.
