@@ -34,12 +34,14 @@ type registers struct {
 	always map[*ir.Value]bool
 	// stretch numbers the runs of code within which the clock only goes forward.
 	stretch map[*ir.Value]int
+	// choices holds the phis that only choose among values of their own stretch.
+	choices map[*ir.Value]bool
 }
 
 func (p *planner) allocateRegisters() *registers {
 	r := &registers{
 		count: scratchSlot + 1, slots: map[*ir.Value]uint32{}, carried: map[*ir.Value]bool{},
-		assigning: map[phiEdge]bool{}, always: map[*ir.Value]bool{}, stretch: map[*ir.Value]int{},
+		assigning: map[phiEdge]bool{}, always: map[*ir.Value]bool{}, stretch: map[*ir.Value]int{}, choices: map[*ir.Value]bool{},
 	}
 	p.registers = r
 	p.findCarried()
@@ -158,12 +160,27 @@ func (p *planner) reads(v *ir.Value) (reads []read) {
 			continue
 		}
 		carried := source.Op == "phi" && r.carried[source] && v.Block.Loop != nil
-		inherits := source.Op == "phi" || source.Op == ir.OpParam || p.entersProgram(source)
-		if carried || i >= p.passedOn(v) && (inherits || r.stretch[source] != r.stretch[v]) {
+		if carried || i >= p.passedOn(v) && !p.isReadyIn(source, r.stretch[v]) {
 			reads = append(reads, read{operand, source, carried})
 		}
 	}
 	return reads
+}
+
+// isReadyIn holds if a value is sure to have been computed within a stretch, so that its uses there need not wait.
+func (p *planner) isReadyIn(v *ir.Value, stretch int) bool {
+	r := p.registers
+	if v.Op == ir.OpParam || p.entersProgram(v) || r.stretch[v] != stretch {
+		return false
+	}
+	if _, known := r.choices[v]; !known && v.Op == "phi" {
+		r.choices[v] = false // for a cycle
+		r.choices[v] = !v.Block.IsHeader() && !r.carried[v] && !slices.ContainsFunc(v.Block.Preds, func(pred *ir.Block) bool {
+			from := p.source(v.From(pred), pred)
+			return from != nil && !p.isReadyIn(from, stretch)
+		})
+	}
+	return v.Op != "phi" || r.choices[v]
 }
 
 func (p *planner) needOperands(v *ir.Value) {
