@@ -134,7 +134,7 @@ func everything(t *testing.T, p *analysis.Profile) []string {
 
 // Brute force knows nothing of each loop's own time, its needs or its histograms. Plain steps do.
 func TestFastPathsAgreeWithPlainSteps(t *testing.T) {
-	sources := map[string][]string{"nests": {string(must(os.ReadFile("testdata/nests.c"))(t))}, "tour": {bundledSource("tour")}, "flow": {bundledSource("flow"), "40"}}
+	sources := map[string][]string{"repeats": {testSource(t, "repeats"), "far"}, "nests": {testSource(t, "nests")}, "settled": {testSource(t, "settled")}, "tour": {bundledSource("tour")}, "flow": {bundledSource("flow"), "40"}}
 	for seed := range *seeds {
 		sources[fmt.Sprint("seed", seed)] = []string{randomProgram(seed, false)}
 	}
@@ -168,6 +168,19 @@ func TestRandomProgramsAgreeWithBruteForce(t *testing.T) {
 			checkTimes(t, subject, randomQuestion(random, subject.Program))
 		}
 	})
+}
+
+func testSource(t *testing.T, name string) string {
+	return string(must(os.ReadFile("testdata/" + name + ".c"))(t))
+}
+
+func TestRepeatsAgreeWithBruteForce(t *testing.T) {
+	t.Parallel()
+	subject, plain := tracertest.Subject(t, testSource(t, "repeats")), analysis.Question{Strategy: sim.Doacross}
+	checkProfile(t, subject, trace.Exact)
+	checkProfile(t, subject, trace.Larus1990)
+	checkTimes(t, subject, plain.Ignoring("anti"), plain.Ignoring("output"), plain.Ignoring("all"), plain.Ignoring("static"),
+		analysis.Question{Strategy: sim.Dataflow | sim.Calls}, analysis.Question{Strategy: sim.Doacross, Procs: 2, Only: []string{subject.Program.Loops[len(subject.Program.Loops)-1].Name}})
 }
 
 func bundledSource(name string) string {
