@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/headroom/headroom/core/analysis"
+	"github.com/headroom/headroom/core/lex"
 	"github.com/headroom/headroom/core/toolchain"
 	"github.com/headroom/headroom/core/trace"
 )
@@ -113,6 +114,8 @@ type auditor struct {
 	sites     map[trace.Position][]*trace.Site
 	loops     map[trace.Position][]uint32
 	perThread []string
+	// allocatables are Fortran's.
+	allocatables map[string]bool
 }
 
 // Audit judges every pragma by a profile, and gives nil if there is none.
@@ -169,6 +172,7 @@ func newAuditor(p *analysis.Profile, outcome trace.Outcome) *auditor {
 		profile: p, outcome: outcome, sources: map[string]*source{}, functions: map[string][]body{}, bodies: map[*source][]body{},
 		sites: map[trace.Position][]*trace.Site{}, loops: map[trace.Position][]uint32{},
 	}
+	var statements lex.Statements
 	for _, file := range p.Program.Sources {
 		read := readC
 		if toolchain.IsFortran(file.File) {
@@ -176,7 +180,9 @@ func newAuditor(p *analysis.Profile, outcome trace.Outcome) *auditor {
 		}
 		a.sources[file.File] = read(file.File, file.Text)
 		a.perThread = append(a.perThread, a.sources[file.File].perThread...)
+		statements = append(statements, a.sources[file.File].statements...)
 	}
+	a.allocatables = statements.Allocatables()
 	for _, f := range p.Program.Functions {
 		if s, name := a.sources[f.File], unqualified.FindStringSubmatch(f.Name); s != nil && name != nil {
 			b := body{f.Name, s, s.function(f.Line)}

@@ -24,6 +24,7 @@ type cReader struct {
 func readC(file, text string) *source {
 	r := cReader{source: &source{file: file, macros: map[string][]token{}, declarations: map[string][]*declaration{}}}
 	all := lex.C(text)
+	r.words = all
 	for i, t := range all {
 		words := all[i : i+1]
 		if t.IsControl() {

@@ -8,6 +8,8 @@ type declaration struct {
 	// scope runs from the declaration to the end of its block.
 	scope  span
 	static bool
+	// atomic says that it is, or that its elements are.
+	atomic bool
 	// scalar says that it is a number, and owner that it holds storage that it allocated itself.
 	scalar, owner bool
 	// inert says that making it reads and writes nothing else.
@@ -86,6 +88,7 @@ func (s *source) declare(tokens []token, last int) {
 		}
 		d := &declaration{
 			scope: span{tokens[i].Line, last}, static: typeHas("static", "extern"),
+			atomic: slices.ContainsFunc(tokens[:name], func(t token) bool { return lockPattern.MatchString(t.Text) }),
 			scalar: typeHas(numberTypes...) && !typeHas("<") && !indirect && textAt(rest, 0) != "[",
 			owner:  typeHas("vector", "string") && !indirect || slices.ContainsFunc(value, func(t token) bool { return isAny(t.Text, allocators...) }),
 			inert:  !slices.ContainsFunc(value, token.isName),

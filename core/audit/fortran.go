@@ -29,6 +29,7 @@ func readFortran(file, text string) *source {
 			s.branches = append(s.branches, span{statement.First, statement.Last})
 		}
 	}
+	s.words = s.statements.LikeC()
 	s.findFortranBodies()
 	return s
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/headroom/headroom/core/analysis"
 	"github.com/headroom/headroom/core/depend"
+	"github.com/headroom/headroom/core/idiom"
 	"github.com/headroom/headroom/core/trace"
 )
 
@@ -20,6 +21,8 @@ type conflict struct {
 	root string
 	// direct says that the data is the variable itself, and not what it points to.
 	direct, register, static bool
+	// atomic says that it lies within a reduction whose updates the source makes atomic.
+	atomic bool
 	// need is the variable's, and operator is set within a reduction.
 	need     trace.Clause
 	operator trace.Operator
@@ -173,7 +176,7 @@ func (j *loopJudge) checkRun(nest []analysis.Loop) {
 	}
 }
 
-// checkUnassigned finds the private numbers that the loop only reads, on which there is no dependence to see.
+// checkUnassigned finds the private numbers and pointers that the loop only reads, on which there is no dependence to see.
 func (j *loopJudge) checkUnassigned(assigned []string) {
 	tokens := j.d.tokens()
 	for _, t := range tokens {
@@ -184,7 +187,14 @@ func (j *loopJudge) checkUnassigned(assigned []string) {
 			continue
 		}
 		declared := j.d.source.declarationOf(t.Text, t.Line)
-		if (declared == nil || declared.scalar) && !slices.ContainsFunc(mentions(tokens, t.Text), func(i int) bool { return isAny(textAt(tokens, i+1), "=", "[", "(") }) {
+		givenBy := []string{"=", "[", "("}
+		isPointer := !j.d.source.fortran && slices.ContainsFunc(j.sites[j.d.at(t.Line)], func(s *trace.Site) bool {
+			return !s.Object && !s.Register && rootOf(s.Variable) == t.Text
+		})
+		if isPointer { // or a container, which a member function may fill
+			givenBy = []string{"=", "."}
+		}
+		if (declared == nil || declared.scalar || isPointer) && !slices.ContainsFunc(mentions(tokens, t.Text), func(i int) bool { return isAny(textAt(tokens, i+1), givenBy...) }) {
 			j.pragma.doubt("private %s has no value at first, and the loop does not seem to give it one", t.Text)
 		}
 	}
@@ -198,6 +208,7 @@ func (j *loopJudge) conflicts(loop *analysis.Loop) (found []conflict) {
 			root: rootOf(d.Variable), direct: d.Register, register: d.Register, operator: d.Reduction,
 		}
 		c.takeNeeds(loop.Needs)
+		c.atomic = d.Reduction != "" && idiom.IsAtomic(&j.profile.Program.Sites[d.Found.Sinks()[0]])
 		if d.MinDistance != nil {
 			c.distance = *d.MinDistance
 		}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/headroom/headroom/core/lex"
 	"github.com/headroom/headroom/core/trace"
 )
 
@@ -73,7 +74,9 @@ func (j *loopJudge) judge(c conflict) {
 	switch {
 	case private && (c.direct || p.section || j.owns(p, c)):
 		j.judgePrivate(c, p)
-	case j.privateInside(c) || j.withinSafeLength(c) || j.synchronized(c):
+	case c.atomic || j.privateInside(c) || j.withinSafeLength(c) || j.synchronized(c):
+	case j.isDeclaredAtomic(c, line):
+		j.suspect(c, "it is atomic, so this is no data race, but its values depend on the order")
 	case j.isStream(c):
 		j.suspect(c, "the library locks the stream, but the order of its data will vary")
 	case !c.direct && j.mayBePrivate(c, inCallee, line):
@@ -85,6 +88,11 @@ func (j *loopJudge) judge(c conflict) {
 	default:
 		j.reportShared(c, inCallee)
 	}
+}
+
+func (j *loopJudge) isDeclaredAtomic(c conflict, line int) bool {
+	declared := j.d.source.declarationOf(c.root, line)
+	return declared != nil && declared.atomic
 }
 
 var streamCall = regexp.MustCompile(`\b(?:v?fprintf|fscanf|fflush) \( (\w+)|\b(?:fputs|f?putc|f?getc|fgets|fwrite|fread) \([^;]*?(\w+) \) ;`)
@@ -138,6 +146,9 @@ func (j *loopJudge) isElement(c conflict) bool {
 
 // owns reports whether the data is a block that a private pointer or container allocated and still holds.
 func (j *loopJudge) owns(p privacy, c conflict) bool {
+	if j.d.source.fortran {
+		return j.allocatables[c.Variable]
+	}
 	if p.clause != asLocal || p.declared == nil || !p.declared.owner || !isAny(c.Variable, c.root, c.root+"[]", "*"+c.root) {
 		return false
 	}
@@ -153,7 +164,11 @@ func (j *loopJudge) namedByCallee(c conflict, d *directive) bool {
 
 // aliased reports whether an end of the conflict, in the loop itself, reaches the variable by another name.
 func (j *loopJudge) aliased(c conflict) bool {
-	return !c.register && slices.ContainsFunc([]trace.Position{c.From, c.To}, func(at trace.Position) bool {
+	if s := j.d.source; c.register { // its promotion has hidden any pointer to it
+		from, to := s.wordOn(j.functionAt(s, j.d.line).lines.first), s.wordOn(j.outermost().line)
+		return lex.Alias(s.words[min(from, to):to], c.root)
+	}
+	return slices.ContainsFunc([]trace.Position{c.From, c.To}, func(at trace.Position) bool {
 		return j.d.governs(at) && !slices.ContainsFunc(j.sites[at], func(s *trace.Site) bool { return rootOf(s.Variable) == c.root })
 	})
 }
@@ -179,6 +194,8 @@ func (j *loopJudge) judgePrivate(c conflict, p privacy) {
 		j.suspect(c, "the loop may read what it held before, which private does not copy")
 	case c.need == trace.LastWriter && p.clause != asLocal:
 		j.suspect(c, "the code after the loop may read elements that different iterations wrote, which no clause brings back")
+	case p.clause == "lastprivate" && c.need == trace.ConditionalLast && !p.conditional:
+		j.suspect(c, "only some iterations assign it, and lastprivate without conditional keeps what the last one left")
 	case p.by == j.d && p.clause != "lastprivate" && p.clause != asLocal && c.register && c.need != trace.Private:
 		j.suspect(c, "the code after the loop may read it, and "+p.clause+" does not keep the last value")
 	}

@@ -80,6 +80,7 @@ type source struct {
 	file       string
 	fortran    bool
 	statements lex.Statements // of Fortran
+	words      []lex.Token    // as lex gives them
 	tokens     []token
 	directives []*directive
 	// branches are the code that is compiled differently with OpenMP.
@@ -92,6 +93,11 @@ type source struct {
 
 func (s *source) index(line int) int {
 	i, _ := slices.BinarySearchFunc(s.tokens, line, func(t token, line int) int { return cmp.Compare(t.Line, line) })
+	return i
+}
+
+func (s *source) wordOn(line int) int {
+	i, _ := slices.BinarySearchFunc(s.words, line, func(t lex.Token, line int) int { return cmp.Compare(t.Line, line) })
 	return i
 }
 
@@ -246,7 +252,8 @@ func rootOf(expression string) string { return namePattern.FindString(expression
 // A listing is a variable's place in a data-sharing clause.
 type listing struct {
 	clause, operator string
-	section          bool
+	// conditional is lastprivate's modifier.
+	section, conditional bool
 }
 
 func (d *directive) lists(name string) (listing, bool) {
@@ -255,7 +262,7 @@ func (d *directive) lists(name string) (listing, bool) {
 			continue
 		}
 		parts := split(c.argument, ":")
-		found, list := listing{clause: c.name}, parts[len(parts)-1]
+		found, list := listing{clause: c.name, conditional: strings.Contains(d.text, "conditional")}, parts[len(parts)-1]
 		switch c.name {
 		case "linear":
 			list = parts[0]

@@ -92,13 +92,17 @@ func (found *Idioms) Needs(loop *ir.Loop) []trace.Need {
 func (found *Idioms) need(loop *ir.Loop, values []*ir.Value, counter *ir.Value) trace.Need {
 	first := values[0]
 	need := trace.Need{Variable: RegisterName(first), Clause: trace.Private}
+	counts := first == counter || isDoVariable(first, loop)
+	if counts && first.IsCopy() { // flang assigns it once more after the loop
+		values = append(slices.Clip(values), slices.DeleteFunc(slices.Clone(first.Operands[0].Users), func(v *ir.Value) bool { return loop.Contains(v.Block) })...)
+	}
 	readAfter := !isDeclaredBy(loop, first.Variable) && usedBy(throughPhis(values, nil), func(b *ir.Block) bool { return !loop.Contains(b) })
 	switch update, reduced := found.reductions[first]; {
 	case reduced && first.Block == loop.Header:
 		need.Clause, need.Operator, need.Position = trace.Reduction, update.Operator, update.Keeps
-	case (first == counter || isDoVariable(first, loop)) && !readAfter:
+	case counts && !readAfter:
 		need.Clause = ""
-	case first != counter && first.Block == loop.Header && found.Inductions[first] != nil:
+	case !counts && first.Block == loop.Header && found.Inductions[first] != nil:
 		need.Clause = trace.Linear
 	case readAfter && first.Op == "phi" && first.Block == loop.Header && slices.Contains(throughPhis(values[:1], loop)[1:], first):
 		need.Clause = trace.ConditionalLast
@@ -114,8 +118,13 @@ func readsOldValue(v *ir.Value, loop *ir.Loop) bool {
 		slices.ContainsFunc(v.Block.Preds, func(pred *ir.Block) bool { return !loop.Contains(pred) && !v.From(pred).IsUndefined() })
 }
 
-// isDoVariable holds for the copy of a header phi with which flang begins each iteration.
+// isDoVariable holds for the copy of a header phi with which flang begins each iteration,
+// and in a DO with a jump in it for the header phi itself.
 func isDoVariable(v *ir.Value, loop *ir.Loop) bool {
+	if v.Op == "phi" && v.Block == loop.Header {
+		next := v.From(loop.Latches[0])
+		return next.Block == loop.Latches[0] && followsCountdown(next)
+	}
 	return v.IsCopy() && v.Operands[0].Block == loop.Header && v.Operands[0].Variable == nil && loop.Header.Function.IsFortran()
 }
 

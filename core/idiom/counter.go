@@ -40,11 +40,11 @@ func CounterOf(loop *ir.Loop) (Counter, bool) {
 
 // followsCountdown holds for the step of a DO with a jump in it. Flang puts that after
 // the count of the trips left, and all the user's statements before.
-func followsCountdown(store *ir.Value) bool {
-	latch := store.Block
+func followsCountdown(step *ir.Value) bool {
+	latch := step.Block
 	return latch.Function.IsFortran() && slices.ContainsFunc(latch.Loop.Header.Phis(), func(phi *ir.Value) bool {
 		left := phi.From(latch)
-		return phi.Variable == nil && left != nil && left.Original().Op == "sub" && left.Block == latch && left.Index < store.Index
+		return phi.Variable == nil && left != nil && left.Original().Op == "sub" && left.Block == latch && left.Index < step.Index
 	})
 }
 

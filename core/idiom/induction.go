@@ -103,16 +103,21 @@ func (s *stepper) derive(v *ir.Value) sum {
 			return s.offset(store.Operands[0])
 		}
 	case "add":
-		if moved := s.move(s.offset(v.Operands[0]), "", v.Operands[1], 1); moved != nil {
+		if moved := s.move(s.offset(v.Operands[0]), v.Operands[1], 1); moved != nil {
 			return moved
 		}
-		return s.move(s.offset(v.Operands[1]), "", v.Operands[0], 1)
+		return s.move(s.offset(v.Operands[1]), v.Operands[0], 1)
 	case "sub":
-		return s.move(s.offset(v.Operands[0]), "", v.Operands[1], -1)
+		return s.move(s.offset(v.Operands[0]), v.Operands[1], -1)
 	case "getelementptr":
 		moved := s.offset(v.Operands[0])
-		for i, index := range v.Operands[1:] {
-			moved = s.move(moved, v.Detail+strings.Repeat("[]", i), index, 1)
+		if moved == nil {
+			return nil
+		}
+		bytes, terms := v.Block.Function.Module.Steps(v)
+		moved = moved.plus("", bytes)
+		for _, term := range terms {
+			moved = s.move(moved, term.Index, term.Stride)
 		}
 		return moved
 	case "phi":
@@ -124,19 +129,19 @@ func (s *stepper) derive(v *ir.Value) sum {
 	return nil
 }
 
-func (s *stepper) move(from sum, unit string, step *ir.Value, sign int64) sum {
+func (s *stepper) move(from sum, step *ir.Value, factor int64) sum {
 	if from == nil {
 		return nil
 	}
 	if n, ok := step.Original().Int(); ok {
-		return from.plus(unit, sign*n)
+		return from.plus("", factor*n)
 	}
 	term := s.invariant(step, nil, maxExpressionDepth)
 	if term == "" {
 		return nil
 	}
 	s.steps = append(s.steps, step)
-	return from.plus(unit+"*"+term, sign)
+	return from.plus(term, factor)
 }
 
 // throughInnerLoop follows k through for (j = 0; j < n; j++) k++, which moves it by the same amount each time.

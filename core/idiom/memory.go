@@ -5,9 +5,18 @@ import (
 	"strings"
 
 	"github.com/headroom/headroom/core/ir"
+	"github.com/headroom/headroom/core/trace"
 )
 
 // This file finds the reductions whose accumulator lies in memory.
+
+// atomic begins the Arithmetic of an update that the source makes indivisible.
+const atomic = "atomic "
+
+// IsAtomic holds for an update that threads can make as it is.
+func IsAtomic(site *trace.Site) bool {
+	return site.Update != "" && strings.HasPrefix(site.Arithmetic, atomic)
+}
 
 // memoryChains lists the chains that lead from a load to one store, in the function's order.
 func (a *Analyzer) memoryChains(f *ir.Function) []*chain {
@@ -36,7 +45,7 @@ func (a *Analyzer) memoryReductions(found *Idioms, f *ir.Function) {
 		for _, v := range b.Instrs {
 			if v.Op == "atomicrmw" && isUnused(v) {
 				named := foldNamed(v.Detail)
-				found.Memory[v] = Update{Operator: named.operator, Arithmetic: named.arithmetic(v.OperandTypes[1])}
+				found.Memory[v] = Update{Operator: named.operator, Arithmetic: atomic + named.arithmetic(v.OperandTypes[1])}
 			}
 		}
 	}
@@ -67,6 +76,9 @@ func isUnused(v *ir.Value) bool {
 
 func (c *chain) memoryUpdate(store *ir.Value) (Update, bool) {
 	update := Update{Operator: c.operator, Keeps: strings.Join(c.keeps(), ", "), Arithmetic: c.arithmetic(c.typ)}
+	if strings.HasPrefix(store.Block.Name, "%atomic_op") { // where clang retries a compare-and-swap
+		update.Arithmetic = atomic + update.Arithmetic
+	}
 	// Each load must feed one store: t = x outside a loop, and x = t + a[i] inside, is no sum.
 	if store.Block.Loop != c.seed.Block.Loop || store.Op == "store" && store.OperandTypes[0] != c.seed.Type || c.isInterleaved() {
 		return update, false

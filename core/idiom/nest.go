@@ -5,6 +5,7 @@ package idiom
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/headroom/headroom/core/ir"
 )
@@ -53,7 +54,7 @@ func (a *Analyzer) Level(found *Idioms, loop *ir.Loop) *Level {
 // Rounded lists the instructions of the reductions whose result depends on their order.
 func (found *Idioms) Rounded() (instructions []*ir.Value) {
 	rounds := func(update Update) bool {
-		return (update.Operator == "+" || update.Operator == "*") && !ir.IsInteger(update.Arithmetic)
+		return (update.Operator == "+" || update.Operator == "*") && !ir.IsInteger(strings.TrimPrefix(update.Arithmetic, atomic))
 	}
 	for operand, update := range found.Registers {
 		if operand.Value.Op == "phi" && rounds(update) {

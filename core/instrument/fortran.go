@@ -143,7 +143,9 @@ func describedBy(descriptor *ir.Value) *ir.Value {
 	const maxSteps = 300 // a descriptor is built and copied a field at a time
 	for range maxSteps {
 		switch {
-		case v.Variable != nil || v.Block == nil:
+		case v.Variable.IsDescribed() && v.Variable.Addressed: // its elements are what it leads to
+			return &ir.Value{Op: "load", Type: "ptr", Operands: []*ir.Value{v}}
+		case v.Variable != nil || v.Block == nil || v.Op == "load" && ir.IsPointer(v.Type) && v.Operands[0].Object().Variable.IsDescribed():
 			return v
 		case v.Op == "alloca":
 			if v = firstStoredIn(v); v == nil {
@@ -151,13 +153,18 @@ func describedBy(descriptor *ir.Value) *ir.Value {
 			}
 		case v.Op == "insertvalue" && ir.IsPointer(v.OperandTypes[1]):
 			v = v.Operands[1]
-		case v.Op == "insertvalue" || v.Op == "extractvalue" || v.Op == "load" || v.IsCopy():
+		case v.Op == "insertvalue" || v.Op == "extractvalue" || v.Op == "load" || v.IsCopy(),
+			v.Op == "getelementptr" && isTemporaryDescriptor(v.Operands[0]):
 			v = v.Operands[0]
 		default:
 			return v
 		}
 	}
 	return descriptor
+}
+
+func isTemporaryDescriptor(v *ir.Value) bool {
+	return v.Op == "alloca" && v.Variable == nil && strings.HasPrefix(v.Detail, "{ ptr, i64, i32,")
 }
 
 // firstStoredIn gives what is stored at the start of an object, or the object that it is copied from.

@@ -77,6 +77,8 @@ func (in *Instrumenter) reach(v *ir.Value, m *ir.Module, depth int) reach {
 	switch {
 	case variable != nil && variable.Addressed:
 		return reach{name: variable.Field("name"), typ: variable.Node.Node("type"), offset: variable.Offset, static: v.Object().Op == ir.OpGlobal}
+	case variable.IsDescribed():
+		return elementsOf(variable.Field("name"))
 	case variable != nil:
 		if strings.HasPrefix(variable.Field("name"), "__") && depth > 0 && v.Block != nil && len(v.Operands) > 0 { // a range-for's own
 			return in.reach(v.Operands[0], m, depth-1)
@@ -88,12 +90,16 @@ func (in *Instrumenter) reach(v *ir.Value, m *ir.Module, depth int) reach {
 	case v.Op == "getelementptr":
 		return in.reachThroughOffset(v, m, depth)
 	case v.Op == "load":
-		name, part := in.reach(v.Operands[0], m, depth-1).spell(8, true)
+		r := in.reach(v.Operands[0], m, depth-1)
+		if r.typ.Field("dataLocation") != "" {
+			return elementsOf(r.name)
+		}
+		name, part := r.spell(8, true)
 		return pointee(name, part)
 	case v.IsCall() && strings.HasPrefix(v.Callee.Symbol(), "llvm.threadlocal."), v.IsCast():
 		return in.reach(v.Operands[0], m, depth-1)
 	case v.IsCall() && isContainersMember(v): // as m[key] is
-		return reach{name: in.reach(v.Operands[0], m, depth-1).container(), isPointer: true, moved: true}
+		return elementsOf(in.reach(v.Operands[0], m, depth-1).container())
 	case v.IsCall() && v.Callee.Symbol() != "":
 		return reach{name: ir.Readable(v.Callee.Symbol()) + "()", isPointer: true}
 	case v.Op == "extractvalue":
@@ -118,6 +124,8 @@ func (r reach) container() string {
 	name, _ := r.spell(0, false)
 	return strings.TrimSuffix(name, "[]")
 }
+
+func elementsOf(name string) reach { return reach{name: name, isPointer: true, moved: true} }
 
 func pointee(name string, pointer ir.Part) reach {
 	r := reach{name: name, isPointer: true, moved: pointer.InLibrary}

@@ -16,6 +16,7 @@ type Ref uint32
 // A Node is numbered metadata. Its methods accept nil, as LLVM's null.
 type Node struct {
 	module *Module
+	ref    Ref
 	text   string
 	kind   string
 	fields []string
@@ -26,7 +27,7 @@ func (m *Module) readMetadata(line string) bool {
 	name, text, _ := strings.Cut(line, " = ")
 	ref, ok := parseRef(name)
 	if ok {
-		m.metadata[ref], m.order = &Node{module: m, text: text}, append(m.order, ref)
+		m.metadata[ref], m.order = &Node{module: m, ref: ref, text: text}, append(m.order, ref)
 	}
 	return ok
 }

@@ -42,6 +42,8 @@ type Function struct {
 
 	attachments string
 	aliased     bool
+	// hasRecords says that its variables are described as from LLVM 19 on, and not by calls.
+	hasRecords bool
 }
 
 // A Block is a basic block.

@@ -16,7 +16,14 @@ import (
 // even x = 0 and x = y. It also has the standard library's small functions inlined or restated.
 func (m *Module) MarkAssignments() string {
 	preamble, inlined := slices.Clone(m.Preamble), inlinedSizes{}
+	aliased := map[string]bool{}
+	for _, target := range m.aliases {
+		aliased[target.Name] = true
+	}
 	for i, line := range preamble {
+		if name, rest, isCommon := strings.Cut(line, " = common "); isCommon && aliased[name] { // no object file can hold that
+			preamble[i] = name + " = weak " + rest
+		}
 		if strings.HasPrefix(line, "attributes ") { // IR from clang -O0 would refuse the promotion
 			preamble[i] = strings.Replace(line, " optnone ", " ", 1)
 		}
@@ -31,6 +38,9 @@ func (f *Function) marked(inlined inlinedSizes) (lines []Line) {
 		lines = append(lines, Line{Text: b.Label()})
 		for _, v := range b.Instrs {
 			lines = append(lines, Line{Text: v.Records()})
+			if v.Op == "store" && v.Operands[1].Op == "alloca" && v.Operands[1].Variable.IsDescribed() {
+				lines = append(lines, Line{Text: v.recordOfElements()})
+			}
 			if isUsers && v.assignsLocal() {
 				copies++
 				lines = append(lines, Line{v.throughCopy(copyPrefix + strconv.Itoa(copies)), v})
@@ -49,6 +59,35 @@ func (f *Function) marked(inlined inlinedSizes) (lines []Line) {
 		}
 	}
 	return lines
+}
+
+// recordOfElements names the address in a descriptor that is stored to a local array, whose own record promotion drops.
+func (v *Value) recordOfElements() string {
+	address, at := v.Operands[0], attachment(v.attachments, "dbg")
+	const maxSteps = 100 // a descriptor is built a field at a time, and copied through a temporary
+	for i := 0; i < maxSteps && address != nil && !IsPointer(address.Type); i++ {
+		switch lane, flat := address.Lane(); {
+		case address.Op == "insertvalue" && flat && lane == 0:
+			address = address.Operands[1]
+		case address.Op == "insertvalue":
+			address = address.Operands[0]
+		case address.Op == "load" && address.Index > 0 && address.Block.Instrs[address.Index-1].Op == "store":
+			address = address.Block.Instrs[address.Index-1].storedTo(address.Operands[0])
+		default:
+			address = nil
+		}
+	}
+	if address == nil || address.Block == nil || at == "" || !v.Block.Function.hasRecords {
+		return ""
+	}
+	return fmt.Sprintf("    #dbg_value(ptr %s, !%d, !DIExpression(), %s)", address.Name, v.Operands[1].Variable.ref, at)
+}
+
+func (v *Value) storedTo(address *Value) *Value {
+	if v.Operands[1] != address {
+		return nil
+	}
+	return v.Operands[0]
 }
 
 // debugLocation is the one attachment that suits any instruction.

@@ -197,7 +197,7 @@ func (r *reader) outline(f *Function, lines []string, entryNumber int) {
 			begin("%"+strings.TrimSuffix(words(line)[0], ":"), true)
 			continue
 		case isDebugRecord(trimmed):
-			debug = append(debug, line)
+			debug, f.hasRecords = append(debug, line), trimmed[0] == '#'
 			continue
 		case block == nil:
 			begin("%"+strconv.Itoa(entryNumber), false)

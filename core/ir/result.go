@@ -83,8 +83,9 @@ func (v *Value) Cases() (constants []string) {
 
 // Lane gives the member of a flat structure or vector that an instruction inserts or extracts, if that is fixed.
 func (v *Value) Lane() (int, bool) {
-	switch parts := fields(v.Body()); v.Op {
+	switch v.Op {
 	case "insertvalue", "extractvalue":
+		parts := fields(v.Body())
 		lane, err := strconv.Atoi(parts[len(parts)-1])
 		return lane, err == nil && len(parts) == len(v.Operands)+1
 	case "insertelement", "extractelement":

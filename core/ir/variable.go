@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -35,11 +36,19 @@ func (m *Module) variable(n *Node, expression string, addressed bool) *Variable 
 
 // Name gives a register variable's name, with the member or element if it is a piece.
 func (v *Variable) Name() string {
+	if v.IsDescribed() {
+		return v.Field("name")
+	}
 	part := v.Node.Node("type").PartAt(v.Offset, 0, true)
 	if part.InArray && !part.InLibrary && part.Path == "" && part.Type.Bytes() > 0 {
 		return fmt.Sprintf("%s[%d]", v.Field("name"), v.Offset/part.Type.Bytes())
 	}
 	return v.Field("name") + part.Path
+}
+
+// IsDescribed holds for a Fortran array whose elements lie elsewhere: an allocatable one, a pointer, or one of assumed shape.
+func (v *Variable) IsDescribed() bool {
+	return v != nil && v.Node.Node("type").Field("dataLocation") != ""
 }
 
 // IsDeclaredIn reports whether a loop's body declares the variable.
@@ -51,7 +60,8 @@ func (v *Variable) IsDeclaredIn(loop *Loop) bool {
 	return start.Scope != nil && !v.Node.Node("scope").Encloses(start.Scope)
 }
 
-// readDebugRecords ties values to variables. The first record of a value is the assignment that made it.
+// readDebugRecords ties values to variables. The first record of a value is the assignment that made it,
+// but the names of Fortran's ASSOCIATE give way to that which was declared before them.
 func (r *reader) readDebugRecords(v *Value) {
 	for _, record := range v.debug {
 		text, _ := cutAttachments(strings.TrimSpace(record))
@@ -65,8 +75,8 @@ func (r *reader) readDebugRecords(v *Value) {
 		if value == nil && declared && len(described) > 1 {
 			value = r.commonMember(strings.Join(described[1:], " "))
 		}
-		if value != nil && value.Variable == nil {
-			value.Variable = r.variable(r.node(parts[1]), parts[2], declared)
+		if n := r.node(parts[1]); value != nil && (value.Variable == nil || v.Block.Function.IsFortran() && n.Int("line") < value.Variable.Int("line")) {
+			value.Variable = cmp.Or(r.variable(n, parts[2], declared), value.Variable)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package lex
 // This file reads Fortran, in free and fixed form, as statements.
 
 import (
+	"cmp"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -176,7 +177,9 @@ func (s Statement) DoVariable() string {
 }
 
 // OnlyEndsDo holds for an END DO or a CONTINUE.
-func (s Statement) OnlyEndsDo() bool { return endDo.MatchString(s.Spaced()) || s.Spaced() == "continue" }
+func (s Statement) OnlyEndsDo() bool {
+	return endDo.MatchString(s.Spaced()) || s.Spaced() == "continue"
+}
 
 // EndOfDo gives the index of the statement that ends the DO at an index. Any other statement ends itself.
 func (all Statements) EndOfDo(first int) int {
@@ -208,4 +211,46 @@ func (all Statements) EndOfProcedure(from int) int {
 		}
 	}
 	return len(all) - 1
+}
+
+// LikeC gives tokens of which the same questions can be asked as of C's. A semicolon ends each
+// statement, a directive is one token, and only an assignment or a DO has an equals sign.
+func (all Statements) LikeC() (flat []Token) {
+	for _, s := range all {
+		switch s.Kind {
+		case Directive:
+			flat = append(flat, Token{Text: "#pragma omp " + s.Tokens[0].Text, Line: s.First})
+		case Code:
+			depth := 0
+			for _, t := range s.Tokens {
+				if depth += strings.Count(t.Text, "(") - strings.Count(t.Text, ")"); t.Text != "=" || depth > 0 {
+					t.Text = cmp.Or(spellingInC[t.Text], t.Text)
+				}
+				flat = append(flat, t)
+			}
+			flat = append(flat, Token{Text: ";", Line: s.Last})
+		}
+	}
+	return flat
+}
+
+var spellingInC = map[string]string{"/=": "!=", "%": ".", "::": ",", "=": "=="}
+
+// Allocatables are the names that some of the statements declare allocatable, and none a pointer.
+func (all Statements) Allocatables() map[string]bool {
+	names := map[string]bool{}
+	for _, attribute := range []string{"allocatable", "pointer"} {
+		for _, s := range all {
+			if !Has(s.Tokens, attribute) {
+				continue
+			}
+			depth := 0
+			for _, t := range s.Tokens {
+				if depth += strings.Count(t.Text, "(") - strings.Count(t.Text, ")"); depth == 0 {
+					names[t.Text] = attribute == "allocatable"
+				}
+			}
+		}
+	}
+	return names
 }

@@ -66,3 +66,21 @@ func (t Token) Words() []Token {
 func Has(tokens []Token, words ...string) bool {
 	return slices.ContainsFunc(tokens, func(t Token) bool { return slices.Contains(words, t.Text) })
 }
+
+// Alias reports whether the tokens give a variable a second name: by p = &x or T &r = x, or by Fortran's => or EQUIVALENCE.
+func Alias(tokens []Token, variable string) bool {
+	is := func(i int, words ...string) bool { return i >= 0 && i < len(tokens) && Has(tokens[i:i+1], words...) }
+	inEquivalence := false
+	for i, t := range tokens {
+		inEquivalence = t.Text == "equivalence" && is(i+1, "(") || inEquivalence && t.Text != ";"
+		if t.Text != variable {
+			continue
+		}
+		pointer := is(i-1, "&") && is(i-2, "=", "?", ":", "{")
+		reference := is(i-1, "=", "(", "{") && is(i-3, "&") && is(i+1, ";", ",", ")", "}")
+		if pointer || reference || inEquivalence || is(i-1, "=>") && is(i+1, ";", ",", ")") {
+			return true
+		}
+	}
+	return false
+}

@@ -79,7 +79,11 @@ func (p *planner) whyNotChosen(c *candidate) *Obstacle {
 		return obstacle(SharedUpdate, "it could run with omp atomic at %s, but "+outweighed, shortly(c.edits[i].Position),
 			fmt.Sprintf("updates (%.2g times its own time)", p.atomicShare(c)/p.share(c.id)))
 	}
-	return obstacle(TooSmall, "it could run in parallel, but "+outweighed, "forks")
+	costly := "forks"
+	if len(c.atomicLines()) > 0 {
+		costly = "forks and atomic updates"
+	}
+	return obstacle(TooSmall, "it could run in parallel, but "+outweighed, costly)
 }
 
 func (p *planner) reducesAt(loop uint32, at trace.Position) bool {

@@ -5,12 +5,37 @@ import (
 	"strings"
 
 	"github.com/headroom/headroom/core/depend"
+	"github.com/headroom/headroom/core/idiom"
 	"github.com/headroom/headroom/core/lex"
 	"github.com/headroom/headroom/core/toolchain"
 	"github.com/headroom/headroom/core/trace"
 )
 
 // This file covers a reduction that no clause reaches, by making each of its updates atomic.
+
+func (p *planner) areAtomic(dependences []*depend.Dependence) bool {
+	return !slices.ContainsFunc(dependences, func(d *depend.Dependence) bool {
+		return d.Operator == "" || slices.ContainsFunc(d.Sinks(), func(site uint32) bool { return !idiom.IsAtomic(&p.program.Sites[site]) })
+	})
+}
+
+// atomicLines has those on which the loop makes an atomic update, by an edit or as it is.
+func (c *candidate) atomicLines() map[trace.Position]bool {
+	lines := map[trace.Position]bool{}
+	for _, e := range c.edits {
+		if e.isAtomic() {
+			lines[e.update] = true
+		}
+	}
+	for _, s := range c.shared {
+		for _, d := range s.dependences {
+			if s.isAtomic {
+				lines[d.Source] = true
+			}
+		}
+	}
+	return lines
+}
 
 // atomicEdits puts omp atomic before every update of a variable, or gives nil if one cannot take it.
 func (p *planner) atomicEdits(c *candidate, need trace.Need, dependences []*depend.Dependence) (edits []Edit) {

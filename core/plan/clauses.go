@@ -55,6 +55,9 @@ func (c *candidate) add(item string, openings ...string) {
 
 func (c *candidate) coverMemory(name string) *Obstacle {
 	s, u := c.shared[name], c.memory[name]
+	if s.isAtomic {
+		return nil
+	}
 	openings, o := s.memoryClauses(u, c.reduction(s.need))
 	if o == nil && u.section != nil {
 		name = u.section.text

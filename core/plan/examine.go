@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/headroom/headroom/core/depend"
+	"github.com/headroom/headroom/core/lex"
 	"github.com/headroom/headroom/core/toolchain"
 	"github.com/headroom/headroom/core/trace"
 )
@@ -41,6 +42,8 @@ type candidate struct {
 type shared struct {
 	need        trace.Need
 	dependences []*depend.Dependence
+	// isAtomic says that the source's own updates are, so that it needs no cure.
+	isAtomic bool
 	// unreached is why no clause can cover it.
 	unreached     *Obstacle
 	atomic        []Edit
@@ -81,7 +84,7 @@ func (p *planner) examine(id uint32) *candidate {
 	for _, r := range p.runs {
 		c.obstacle = cmp.Or(c.obstacle, p.blockedBy(r, id))
 	}
-	for _, check := range []func(*candidate) *Obstacle{p.checkCalls, p.gatherNeeds, p.checkForm, p.findCures, p.checkScalars} {
+	for _, check := range []func(*candidate) *Obstacle{p.checkCalls, p.gatherNeeds, p.checkForm, p.findCures, p.checkScalars, p.checkAliases} {
 		if c.obstacle == nil {
 			c.obstacle = check(c)
 		}
@@ -195,6 +198,9 @@ func (p *planner) findCures(c *candidate) *Obstacle {
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.shared)) {
 		s := c.shared[name]
+		if s.isAtomic = p.areAtomic(s.dependences); s.isAtomic {
+			continue
+		}
 		switch s.unreached = p.addUsage(c, s); {
 		case s.need.Clause == trace.Reduction:
 			s.atomic = p.atomicEdits(c, s.need, s.dependences)
@@ -230,8 +236,10 @@ func (p *planner) addUsage(c *candidate, s *shared) *Obstacle {
 	if need.Indirect && need.Clause == trace.Reduction && !toolchain.IsFortran(c.info.File) {
 		u.section = p.sectionOf(c, need.Variable)
 	}
+	// A clause on an allocatable array covers its elements, so long as its shape need not outlast the loop.
+	allocatable := p.allocatables[need.Variable] && (need.Indirect || need.Clause == trace.Private || need.Clause == trace.FirstPrivate)
 	names := func(s *trace.Site) bool {
-		return s.Object == (u.section == nil) && !s.Register && s.Variable == need.Variable && p.inLoop(c.id, s.Position)
+		return (allocatable || s.Object == (u.section == nil)) && !s.Register && s.Variable == need.Variable && p.inLoop(c.id, s.Position)
 	}
 	if !identifier.MatchString(need.Variable) && u.section == nil && (!need.Indirect || strings.HasPrefix(need.Variable, "this->")) {
 		return outOfReach(need, partOfObject)
@@ -246,6 +254,7 @@ func (p *planner) addUsage(c *candidate, s *shared) *Obstacle {
 	for id := range p.program.Sites {
 		switch site := &p.program.Sites[id]; {
 		case site.Register && u.section != nil: // the pointer itself
+		case allocatable && (site.Object || site.Register): // its descriptor
 		case !p.inLoop(c.id, site.Position) || rootName.FindString(site.Variable) != rootName.FindString(need.Variable):
 		case !names(site):
 			return outOfReach(need, "is also used as %s at %s", site.Variable, shortly(site.Position))
@@ -257,6 +266,27 @@ func (p *planner) addUsage(c *candidate, s *shared) *Obstacle {
 	}
 	c.memory[need.Variable] = u
 	return nil
+}
+
+// checkAliases looks for the other names of a variable that the trace cannot tell from its own: those of a register, and Fortran's.
+func (p *planner) checkAliases(c *candidate) *Obstacle {
+	before := p.tokensOf(c.info.File).lines(min(p.startOfFunction(c), c.info.Line), c.info.Line-1)
+	for _, name := range append(slices.Sorted(maps.Keys(c.needs)), c.header.counter) {
+		if (!c.isShared(name) || toolchain.IsFortran(c.info.File)) && lex.Alias(before, name) {
+			return obstacle(SharedScalar, "a pointer or a reference to %s is made before it, and would not lead to the thread's copy", name)
+		}
+	}
+	return nil
+}
+
+// startOfFunction gives the line on which the loop's function begins.
+func (p *planner) startOfFunction(c *candidate) (line int) {
+	for _, f := range p.program.Functions {
+		if f.File == c.info.File && f.Name == c.info.Function && f.Line <= c.info.Line {
+			line = max(line, f.Line)
+		}
+	}
+	return line
 }
 
 // checkScalars looks for the races that these inputs happened not to show.

@@ -17,25 +17,6 @@ import (
 // directiveWidth leaves room for a continuation mark within fixed form's 72 columns.
 const directiveWidth = 70
 
-// likeC gives tokens about which the same questions can be asked as of C's.
-func likeC(all lex.Statements) (flat tokens) {
-	for _, s := range all {
-		switch {
-		case s.Kind == lex.Directive:
-			flat = append(flat, token{Text: "#pragma omp " + s.Tokens[0].Text, Line: s.First})
-		case s.Kind == lex.Code:
-			for _, t := range s.Tokens {
-				if t.Text == "/=" {
-					t.Text = "!="
-				}
-				flat = append(flat, t)
-			}
-			flat = append(flat, token{Text: ";", Line: s.Last})
-		}
-	}
-	return flat
-}
-
 // standsAlone holds for a statement that shares no line with another.
 func standsAlone(all lex.Statements, i int) bool {
 	return (i == 0 || all[i-1].Last < all[i].First) && (i+1 == len(all) || all[i].Last < all[i+1].First)
@@ -64,7 +45,7 @@ func (p *planner) checkDo(c *candidate) *Obstacle {
 		return obstacle(Unsupported, "it lies in an included file")
 	}
 	_, limits, _ := tokens(loop[0].Tokens).cut("=")
-	c.header = header{keyword: loop[0].Tokens[0], counter: loop[0].DoVariable(), limits: limits, body: likeC(loop[1:]), relation: "<="}
+	c.header = header{keyword: loop[0].Tokens[0], counter: loop[0].DoVariable(), limits: limits, body: loop[1:].LikeC(), relation: "<="}
 	_, rest, _ := limits.cut(",")
 	if _, stride, written := rest.cut(","); !written || stride.String() == "1" {
 		c.header.step = 1
@@ -141,10 +122,9 @@ func (p *planner) counterEscapes(c *candidate, name string) bool {
 	// What follows, up to the end of its procedure, must not read it, nor begin procedures that could.
 	all := p.statements[c.info.File]
 	end := all.EndOfDo(all.On(c.info.Line))
-	rest := likeC(all[end+1 : all.EndOfProcedure(end)+1])
+	rest := tokens(all[end+1 : all.EndOfProcedure(end)+1].LikeC())
 	next := slices.IndexFunc(rest, func(t token) bool { return t.Text == name })
-	home := slices.IndexFunc(p.program.Functions, func(f trace.Function) bool { return f.Name == c.info.Function && f.File == c.info.File })
-	isArgument := home < 0 || lex.Has(all[min(all.On(p.program.Functions[home].Line), end)].Tokens, name)
+	isArgument := lex.Has(all[all.On(p.startOfFunction(c))].Tokens, name)
 	return p.program.Sites[i].Static || isArgument || rest.has("contains") || next >= 0 && rest.at(next+1) != "="
 }
 

@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -88,6 +89,8 @@ type planner struct {
 	candidates []*candidate
 	tokens     map[string]tokens
 	statements map[string]lex.Statements // of the Fortran files
+	// allocatables are Fortran's.
+	allocatables map[string]bool
 	// threadLocal names a file that has thread-local variables.
 	threadLocal string
 	// jumps says that a callee may leave a loop, and the program go on.
@@ -156,7 +159,7 @@ func (p *planner) readProgram() {
 	for _, source := range p.program.Sources {
 		if toolchain.IsFortran(source.File) {
 			p.statements[source.File] = lex.Fortran(source.File, source.Text)
-			p.tokens[source.File] = likeC(p.statements[source.File])
+			p.tokens[source.File] = p.statements[source.File].LikeC()
 		} else {
 			p.tokens[source.File] = lex.C(source.Text)
 		}
@@ -165,6 +168,7 @@ func (p *planner) readProgram() {
 		}
 		p.jumps = p.jumps || strings.Contains(source.Text, "catch") || strings.Contains(source.Text, "jmp")
 	}
+	p.allocatables = slices.Concat(slices.Collect(maps.Values(p.statements))...).Allocatables()
 	for _, steps := range p.program.Ops {
 		for _, step := range steps {
 			if step.Kind != trace.Write {

@@ -74,11 +74,12 @@ func (p *planner) forkTicks(c *candidate, procs int) sim.Tick {
 
 // atomicTicks takes the updates to be contended, and so to follow each other.
 func (p *planner) atomicTicks(r *run, c *candidate) (ticks float64) {
-	if len(c.edits) == 0 {
+	lines := c.atomicLines()
+	if len(lines) == 0 {
 		return 0
 	}
 	for id, updates := range r.dealer.updates {
-		if updates > 0 && slices.ContainsFunc(c.edits, func(e Edit) bool { return e.update == p.program.Sites[id].Position }) {
+		if updates > 0 && lines[p.program.Sites[id].Position] {
 			ticks += updates * float64(p.ForkCost) / atomicsPerFork
 		}
 	}

@@ -21,7 +21,10 @@ import (
 const (
 	smallTest = "char[%s <= %d ? 1 : -1]"
 	wholeTest = `sizeof(_Generic((%s), float: (void (*)(void))0, double: (void (*)(void))0, long double: (void (*)(void))0, default: "")[0])`
-	signTest  = `sizeof(*_Generic((%s), %s char: 0, %[2]s short: 0, %[2]s int: 0, %[2]s long: 0, %[2]s long long: 0, default: ""))`
+	// Each thread's copy of an object starts as its default constructor leaves it, which must be the operator's identity.
+	classTest  = `[] { typedef __remove_all_extents(__remove_reference_t(decltype(%s))) T; static_assert(!__is_class(T) || (%t && !__is_trivially_constructible(T)), "` + noIdentity + `"); return 1; }()`
+	noIdentity = "it reduces an object whose class does not start at the operator's identity"
+	signTest   = `sizeof(*_Generic((%s), %s char: 0, %[2]s short: 0, %[2]s int: 0, %[2]s long: 0, %[2]s long long: 0, default: ""))`
 )
 
 var diagnostic = regexp.MustCompile(`(?m)^(.+?):(\d+):\d+: error: (.*)$`)
@@ -44,6 +47,16 @@ func (p *planner) probe(l *Loop) string {
 			tests = append(tests, fmt.Sprintf(wholeTest, c.header.bound))
 		}
 	}
+	for _, opening := range slices.Sorted(maps.Keys(c.clauses)) {
+		if operator, reduces := strings.CutPrefix(opening, "reduction("); reduces && !slices.Contains([]string{".c", ".h", ".i"}, filepath.Ext(l.File)) {
+			for _, item := range c.clauses[opening] {
+				if name, _, isSection := strings.Cut(item, "["); isSection {
+					item = name + "[0]"
+				}
+				tests = append(tests, fmt.Sprintf(classTest, item, strings.ContainsAny(operator, "+|^")))
+			}
+		}
+	}
 	for _, site := range p.program.Sites {
 		if site.Update != "min" && site.Update != "max" || !p.inLoop(l.id, site.Position) ||
 			c.needs[site.Variable].Operator != site.Update && c.behind[site.Variable].Operator != site.Update {
@@ -63,6 +76,8 @@ func (c *candidate) rejectedFor(message string) *Obstacle {
 	case c.wave != nil && strings.Contains(message, "OMPD_ordered"):
 		return &Obstacle{Wavefront, "it could run with " + waveClauses + " and ordered depend, which this flang does not implement",
 			"For a compiler that does, such as gfortran, save the run with headroom trace and plan from that: its directives are not put to flang."}
+	case strings.Contains(message, noIdentity):
+		return obstacle(SharedUpdate, noIdentity)
 	case strings.Contains(message, "negative"):
 		return obstacle(ReusedBuffer, "%s %s", strings.Join(slices.Sorted(maps.Keys(c.memory)), " with "), tooLarge)
 	case strings.Contains(message, "pointer to function"):

@@ -46,7 +46,7 @@ func (p *planner) asWavefront(blocked *candidate) *candidate {
 		}
 	}
 	inner = c.wave.inner
-	if p.checkCalls(c) != nil || p.checkForm(c) != nil || p.checkScalars(c) != nil || p.checkForm(inner) != nil || !p.isRectangle(c, inner) ||
+	if p.checkCalls(c) != nil || p.checkForm(c) != nil || p.checkScalars(c) != nil || p.checkAliases(c) != nil || p.checkForm(inner) != nil || !p.isRectangle(c, inner) ||
 		c.header.step != 1 || inner.header.step != 1 || inner.header.relation[0] != '<' || p.stepsPointer(c) || p.stepsPointer(inner) ||
 		slices.ContainsFunc(inner.header.limits, func(t token) bool { return c.isNeeded(t.Text) }) {
 		return nil

@@ -81,9 +81,9 @@ func (t *Toolchain) FrontEnd(ctx context.Context, folder, source string, flags [
 
 // CompileLeniently runs clang on C or C++ that may have been written for gcc, and returns its standard output.
 func (t *Toolchain) CompileLeniently(ctx context.Context, folder string, args []string) (string, error) {
-	// Older programs define a variable in several files, and so need it common. One that has an alias cannot be.
+	// Older programs define a variable in several files, and so need it common. Only IR can give such a one an alias.
 	output, err := Run(ctx, folder, "", t.Clang, slices.Concat(lenientFlags, []string{"-fcommon"}, args)...)
-	if failure, failed := errors.AsType[*Failure](err); failed && strings.Contains(failure.Message, "in a common section") {
+	if failure, failed := errors.AsType[*Failure](err); failed && strings.Contains(failure.Message, "Common symbol") {
 		return Run(ctx, folder, "", t.Clang, slices.Concat(lenientFlags, args)...)
 	}
 	return output, err

@@ -266,6 +266,6 @@ int main(void) {
   scalars();
   memory();
   jumps();
-  search(0);
   unusual_accumulators();
+  search(0);
 }

@@ -1,4 +1,4 @@
-! Marks as in verdicts.c. An allocatable array is firstprivate, since the loop reads its shape.
+! Marks as in verdicts.c.
 module kernels
   implicit none
   real(8), allocatable :: work(:)
@@ -84,7 +84,7 @@ program main
     y(i) = sum(grid(i, :)) + dot_product(grid(i, :), x)
     grid(i, :) = 2 * grid(i, :)
   end do
-  do j = 1, 20                        ! rename firstprivate(work)
+  do j = 1, 20                        ! rename private(work)
     work(:) = grid(:, j)
     y(j) = maxval(work)
   end do

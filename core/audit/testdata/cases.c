@@ -238,7 +238,31 @@ void last_writer(void) {
   total += table[1];
 }
 
+void hidden_in_types(void) {
+  static _Atomic double sum;
+  static _Atomic int ticket;
+  int t, *alias = &t;
+  // want clean
+#pragma omp parallel for
+  for (int i = 0; i < N; i++) sum += i;
+  // want not audited
+#pragma omp parallel for
+  for (int i = 0; i < N; i++) a[i] = ticket++;
+  // want not audited
+#pragma omp parallel for private(t)
+  for (int i = 0; i < N; i++) { t = i; a[i] = *alias; }
+  int *unset = a, last = 0;
+  // want not audited
+#pragma omp parallel for private(unset)
+  for (int i = 0; i < N; i++) unset[i] = i;
+  // want not audited
+#pragma omp parallel for lastprivate(last)
+  for (int i = 0; i < N; i++) if (i % 7 == 3) last = i;
+  total += last;
+}
+
 int main(int argc, char **argv) {
+  hidden_in_types();
   last_writer();
   dependences();
   scopes();

@@ -9,6 +9,7 @@ long a[N], b[2 * N], m[20][20], wide[2][N], total, shared, errors, huge[1000000]
 struct node { struct node *next; long value; } nodes[N];
 
 void add(long x) { total += x; }
+extern long also_total __attribute__((alias("total")));
 long peak, twice, latest, pair[2] = {0, 9};
 #define AGAIN twice++
 void raise_peak(long x) { if (x > peak) peak = x; }
@@ -134,6 +135,7 @@ void forms(void) {
 		if (a[i] < 0) break;
 		b[i] += i / 3;
 	}
+	for (long *p = b; p < b + N; p += 2) *p += *p / 3; //> schedule(static)
 	for (int i = 0; i < N; i++) b[i] += getppid() % 3 < 0; //> no: unknown call
 }
 

@@ -1,4 +1,6 @@
 // The marks are what plan must answer.
+#include <atomic>
+#include <chrono>
 #include <cstdio>
 #include <list>
 #include <vector>
@@ -34,6 +36,13 @@ int main() {
 	std::vector<long> bins(4);
 	for (int i = 0; i < 500; i++) bins[v[i] % 4] += i; //> schedule(static) + atomic
 	sum += bins[1];
+	std::atomic<long> hits{0};
+	for (auto at = v.begin(); at != v.end(); ++at) hits += *at / 3; //> schedule(static)
+	std::chrono::seconds waited{0};
+	for (int i = 0; i < 500; i++) waited += std::chrono::seconds(v[i] / 3); //> no: update out of reach
+	long third, &alias = third;
+	for (int i = 0; i < 500; i++) { third = v[i] / 3; v[i] += alias; } //> no: shared variable
+	sum += hits + waited.count();
 	std::list<long> list(v.begin(), v.end());
 	for (long &x : list) x /= 3; //> no: recurrence
 	std::printf("%ld %ld %ld\n", sum, tally.total, list.back());

@@ -24,6 +24,27 @@ subroutine sums(a, n, total)
   end do
 end subroutine
 
+subroutine described(a)
+  integer :: a(400), i, j
+  integer, allocatable :: work(:), counts(:)
+  integer, save, target :: store(4)
+  integer, save, pointer :: view(:)
+  allocate(work(4), counts(4))
+  view => store
+  counts = 0
+  do i = 1, 400 !//> schedule(static) private(j, work) reduction(+:counts)
+    do j = 1, 4
+      work(j) = a(i) / j
+    end do
+    counts(mod(i, 4) + 1) = counts(mod(i, 4) + 1) + work(mod(i, 4) + 1)
+  end do
+  do i = 1, 400 !//> no: reused buffer
+    view(1) = a(i) / 3
+    a(i) = a(i) + view(1)
+  end do
+  print *, counts
+end subroutine
+
 integer function third(i)
   third = i / 3
 end function
@@ -32,6 +53,11 @@ program loops
   use state
   integer :: a(400), work(4), i, j, t, most, total, third, a_long_name_for_a_sum, skipped, bits, wide(400, 2)
   logical :: fine
+  integer :: m
+  type cell
+    integer :: mass
+  end type
+  type(cell) :: cells(400)
   do i = 1, 400 !//> schedule(static) private(t)
     t = mod(i * 7, 31)
     a(i) = t * t
@@ -83,9 +109,26 @@ program loops
       wide(i, j) = wide(i, j) / 3
     end do
   end do
+  do m = 1, 400 !//> schedule(static) lastprivate(m)
+    cells(m)%mass = sum(wide(m, :), dim=1) / 3
+  end do
+  print *, m
+  rows: do m = 1, 400 !//> schedule(static) private(j)
+    do j = 1, 2
+      if (j > m) cycle rows
+      wide(m, j) = cells(m)%mass / j
+    end do
+  end do rows
+  associate (same => t)
+    do i = 1, 400 !//> no: shared variable
+      t = a(i) / 3
+      a(i) = same
+    end do
+  end associate
   print *, bins, peak, bits, fine, sum(wide)
   a = a / 3 !//> no: form
   total = 0
+  call described(a)
   call sums(a, 400, total)
   print *, skipped, total, most, a_long_name_for_a_sum
 end program
