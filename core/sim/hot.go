@@ -57,9 +57,10 @@ func (c *Clock) hot(events []trace.Event) (err error) {
 			if in.Quick == trace.Work {
 				goto done
 			}
-			if l := c.quickLoop; in.Quick == trace.Iter && l != nil {
-				if c.counts != nil && !c.counts.IterateQuickly(sequential) {
-					goto slow
+			if in.Quick == trace.Iter {
+				l := c.quickLoop
+				if l == nil || c.counts != nil && !c.counts.IterateQuickly(sequential) {
+					goto boundary
 				}
 				c.stamp++
 				l.iterationStamp = c.stamp
@@ -87,11 +88,13 @@ func (c *Clock) hot(events []trace.Event) (err error) {
 				c.slots[c.nest.Base+in.B] = c.slots[c.nest.Base+in.A]
 				goto done
 			}
-			if in.Quick.IsBoundary() {
-				c.now.time, c.sequential = now, sequential
-				err = c.nest.Follow(in, event.Payload())
-				goto resume
+			if !in.Quick.IsBoundary() {
+				goto slow
 			}
+		boundary:
+			c.now.time, c.sequential = now, sequential
+			err = c.nest.Follow(in, event.Payload())
+			goto resume
 		slow:
 			c.now.time, c.sequential = now-in.Ticks, sequential-in.Ticks
 			in, err = c.engine.Code.Take(in, event, c.engine.Step)

@@ -20,6 +20,8 @@ type serialStep struct {
 type serial struct {
 	steps []serialStep
 	cells []*shadow.Cells // kept for their buffers
+	// nothing is what a Clear copies.
+	nothing origin
 }
 
 // planSerial says whether it can take the Repeat.
@@ -47,7 +49,7 @@ func (c *Clock) planSerial(r *trace.Repeat) bool {
 			if step.cells, accesses = s.cells[accesses], accesses+1; !c.memory.Find(column, step.cells[:r.Count]) {
 				return false
 			}
-		} else if step.slot = &c.slots[c.nest.Base+column.B]; column.Kind == trace.Copy {
+		} else if step.slot, step.from = &c.slots[c.nest.Base+column.B], &s.nothing; column.Kind == trace.Copy {
 			step.from = &c.slots[c.nest.Base+column.A]
 		}
 		s.steps, c.lockstep.owed = append(s.steps, step), 0
@@ -100,23 +102,24 @@ func (c *Clock) runSerially(times []Tick, mask uint64, restart Tick) {
 		for j := range steps {
 			s := &steps[j]
 			now += s.ticks
-			switch s.kind {
-			case trace.Read:
+			if s.kind == trace.Read {
 				cell := c.directory.At(s.cells[uint(i)%trace.MaxRepeats])
 				now = max(now, cell.A>>shadow.TagBits&s.forWrite)
 				cell.B = max(now, cell.B&c.earlierReads)
-			case trace.Write:
+				continue
+			}
+			if s.kind == trace.Write {
 				cell := c.directory.At(s.cells[uint(i)%trace.MaxRepeats])
 				now = max(now, cell.A>>shadow.TagBits&s.forWrite, cell.B&s.forRead)
 				cell.A, cell.B = now<<shadow.TagBits|s.tag, 0
-			case trace.Use:
+				continue
+			}
+			if s.kind == trace.Use {
 				now = max(now, s.slot.time&s.forWrite)
-			case trace.Define:
+			} else if s.kind == trace.Define {
 				s.slot.time = now
-			case trace.Copy:
+			} else {
 				s.slot.time = s.from.time
-			default:
-				s.slot.time = 0
 			}
 		}
 		times[i], now = now, now&mask+restart

@@ -19,7 +19,8 @@ int main(void) {
   half_used[1] = 5;
   for (int i = 0; i < N; i++) { // rename firstprivate(half_used)
     half_used[0] = a[i];
-    b[i] = half_used[a[i]] * half_used[1];
+    b[i] = half_used[0];
+    b[i] *= half_used[1];
   }
 
   use_twice(1);
