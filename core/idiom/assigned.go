@@ -10,8 +10,8 @@ import (
 	"github.com/headroom/headroom/core/trace"
 )
 
-// RangeIterator stands for the hidden variable of a loop over a range.
-const RangeIterator = "the range's iterator"
+// rangeIterator stands for the hidden variable of a loop over a range.
+const rangeIterator = "the range's iterator"
 
 // RegisterName gives the source's name for a value, or "" if it has none.
 func RegisterName(v *ir.Value) string {
@@ -27,7 +27,7 @@ func RegisterName(v *ir.Value) string {
 		return ""
 	}
 	if strings.HasPrefix(v.Variable.Field("name"), "__begin") { // clang's name, which the source does not have
-		return RangeIterator
+		return rangeIterator
 	}
 	return v.Variable.Name()
 }

@@ -8,10 +8,10 @@ import (
 
 // This file checks that a minimum or maximum in a narrow type can hold what it is compared with.
 
-var narrowBits = map[string]int{"i1": 1, "i8": 8, "i16": 16}
+var narrowBits = map[string]int{"i1": 1, "i8": 8, "i16": 16, "i32": 32}
 
-// mayNotFit holds for a rival that a char or a short might cut short, after which the order of the updates matters.
-// C compares those as ints without being asked. A wider accumulator is taken to have the width that it needs.
+// mayNotFit holds for a rival that an accumulator, widened for the comparison, might cut short.
+// After that the order of the updates matters.
 func (c *chain) mayNotFit(rival *ir.Value) bool {
 	bits := narrowBits[c.seed.Type]
 	if bits == 0 || !slices.ContainsFunc(c.members, func(v *ir.Value) bool { return v.Op == "sext" || v.Op == "zext" }) {
@@ -26,7 +26,7 @@ func (c *chain) mayNotFit(rival *ir.Value) bool {
 
 // rangeOf bounds an integer by the narrow types that it comes from.
 func rangeOf(v *ir.Value, depth int) (least, most int64) {
-	const unknown = 1 << 32
+	const unknown = 1 << 40
 	v = v.Original()
 	if n, constant := v.Int(); constant {
 		return max(n, -unknown), min(n, unknown)

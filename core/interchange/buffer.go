@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// MaxEvents limits the events and iterations of one invocation.
-	MaxEvents = 1 << 25
+	// maxEvents limits the events and iterations of one invocation.
+	maxEvents = 1 << 25
 	// A text trace does not say what is loop control. Between the loops, a
 	// stretch that writes nothing and takes no more ticks than this counts as that.
 	maxControlTicks = 16
@@ -109,8 +109,8 @@ func (b *buffer) consume(events []trace.Event) error {
 			}
 		}
 	}
-	if len(b.events)+len(b.pieces) > MaxEvents {
-		return refuse("one invocation of %s has more than %d million events and iterations; try a smaller input", b.info(0).Name, MaxEvents/1_000_000)
+	if len(b.events)+len(b.pieces) > maxEvents {
+		return refuse("one invocation of %s has more than %d million events and iterations; try a smaller input", b.info(0).Name, maxEvents/1_000_000)
 	}
 	return nil
 }
@@ -227,7 +227,7 @@ func (b *buffer) endLevel(failedTest bool) error {
 	}
 	b.findStatements()
 	err := b.handler.invocation()
-	if len(b.events) > MaxEvents/32 { // other nests may want the room
+	if len(b.events) > maxEvents/32 { // other nests may want the room
 		b.events, b.pieces = nil, nil
 	}
 	return err

@@ -11,6 +11,7 @@
 package interchange
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -67,17 +68,10 @@ func (n *Nest) Check() *Refusal {
 				loop.Name, n.Program.Loops[l.VariesIn-1].Name)
 		case l.Shared != nil:
 			return refuse("%s is made between the loops (%s) and used in %s; move it into that loop, or make it an array outside the nest",
-				nameOf(l.Shared.Variable), l.Shared.Position, loop.Name)
+				cmp.Or(l.Shared.Variable, "a value"), l.Shared.Position, loop.Name)
 		}
 	}
 	return nil
-}
-
-func nameOf(variable string) string {
-	if variable == "" {
-		return "a value"
-	}
-	return variable
 }
 
 // step is what a trip adds to a level's counter. One that is unknown counts trips.

@@ -207,8 +207,11 @@ func (f *Function) EnteredInTheMiddle() (starts []Location) {
 	irreducible := slices.ContainsFunc(f.Reachable, func(b *Block) bool {
 		return slices.ContainsFunc(b.Succs, func(s *Block) bool { return s.Order <= b.Order && !s.Dominates(b) })
 	})
+	if !irreducible {
+		return nil
+	}
 	for _, b := range f.Reachable {
-		if !irreducible || b.Loop != nil && slices.Contains(b.Loop.Latches, b) {
+		if b.Loop != nil && slices.Contains(b.Loop.Latches, b) {
 			continue
 		}
 		if start, _ := (&Loop{Latches: []*Block{b}}).Extent(); start.Line != 0 && !start.Scope.InLibrary() {

@@ -67,10 +67,11 @@ func (v *Value) loadOfResult() *Value {
 
 // asSelect chooses between two values, where the library chooses between their addresses.
 func (v *Value) asSelect(load *Value, isMax bool, typeLetter string) []string {
+	const unsignedLetters = "hjmoty"
 	less := "icmp slt"
-	if strings.Contains("def", typeLetter) {
+	if !IsInteger(load.Type) {
 		less = "fcmp olt"
-	} else if strings.Contains("hjmoty", typeLetter) {
+	} else if strings.ContainsAny(typeLetter, unsignedLetters) {
 		less = "icmp ult"
 	}
 	first, second := v.helperName("first"), v.helperName("second")

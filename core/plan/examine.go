@@ -109,6 +109,8 @@ func (p *planner) checkForm(c *candidate) (o *Obstacle) {
 		return obstacle(EarlyExit, "an exception or a longjmp left it")
 	case p.tokensOf(c.info.File) == nil:
 		return obstacle(Unsupported, "its source is not part of the program")
+	case p.unpatchable[c.info.File]:
+		return obstacle(Unsupported, "its file ends lines with a carriage return alone, which a patch cannot address; save it with line feeds")
 	case p.threadLocal != "":
 		return obstacle(Unsupported, "%s has thread-local variables, which other threads would see with other values", p.threadLocal)
 	case toolchain.IsFortran(c.info.File):

@@ -3,7 +3,9 @@ package plan
 // This file names what keeps a pragma from a loop, and the cure.
 
 import (
+	"cmp"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -87,11 +89,7 @@ func (p *planner) blockedBy(run *run, loop uint32) (found *Obstacle) {
 		if !d.Blocks() {
 			continue
 		}
-		name := d.Variable
-		if name == "" {
-			name = "a value"
-		}
-		o := obstacle(p.patternOf(run, loop, &d), "%s flows from %s to %s in a later iteration", name, shortly(d.Source), shortly(d.Sink))
+		o := obstacle(p.patternOf(run, loop, &d), "%s flows from %s to %s in a later iteration", cmp.Or(d.Variable, "a value"), shortly(d.Source), shortly(d.Sink))
 		if found == nil || slices.Index(patternOrder, o.Pattern) < slices.Index(patternOrder, found.Pattern) {
 			found = o
 		}
@@ -100,7 +98,7 @@ func (p *planner) blockedBy(run *run, loop uint32) (found *Obstacle) {
 }
 
 func shortly(at trace.Position) string {
-	at.File = at.File[strings.LastIndexByte(at.File, '/')+1:]
+	at.File = filepath.Base(at.File)
 	return at.String()
 }
 

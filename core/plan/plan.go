@@ -89,6 +89,8 @@ type planner struct {
 	candidates []*candidate
 	tokens     map[string]tokens
 	statements map[string]lex.Statements // of the Fortran files
+	// unpatchable marks the files whose lines patch would count otherwise than the compiler.
+	unpatchable map[string]bool
 	// allocatables are Fortran's.
 	allocatables map[string]bool
 	// threadLocal names a file that has thread-local variables.
@@ -101,7 +103,7 @@ type planner struct {
 
 // Make plans from runs of one program, none of which has been played yet.
 func Make(ctx context.Context, subjects []*analysis.Subject, options Options) (*Plan, error) {
-	p := &planner{Options: options, program: subjects[0].Program, tokens: map[string]tokens{}, statements: map[string]lex.Statements{}}
+	p := &planner{Options: options, program: subjects[0].Program, tokens: map[string]tokens{}, statements: map[string]lex.Statements{}, unpatchable: map[string]bool{}}
 	if p.program.Handwritten {
 		return nil, errors.New("a text trace has no source to put pragmas in; name the program's sources")
 	}
@@ -166,6 +168,7 @@ func (p *planner) readProgram() {
 		if p.tokens[source.File].matches(threadLocal) {
 			p.threadLocal = source.File
 		}
+		p.unpatchable[source.File] = strings.Count(source.Text, "\r") > strings.Count(source.Text, "\r\n")
 		p.jumps = p.jumps || strings.Contains(source.Text, "catch") || strings.Contains(source.Text, "jmp")
 	}
 	p.allocatables = slices.Concat(slices.Collect(maps.Values(p.statements))...).Allocatables()

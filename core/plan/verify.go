@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/headroom/headroom/core/janitor"
@@ -180,7 +181,7 @@ func (v *verifier) execute(ctx context.Context, path string, input Input, thread
 		cmd.Stdin = stdin
 	}
 	start := time.Now()
-	err = cmd.Run()
+	err = janitor.Run(cmd)
 	if _, exited := errors.AsType[*exec.ExitError](err); cmd.ProcessState == nil || err != nil && !exited && ctx.Err() == nil {
 		return e, err
 	}
@@ -198,9 +199,11 @@ func (v *verifier) judge(ctx context.Context, want *expectation, got execution) 
 		return want.compare(got, v.Tolerance)
 	}
 	cmd := toolchain.Command(ctx, "sh", "-c", v.Command, "check", filepath.Join(v.folder, "original.stdout"), got.streams[0])
-	said, err := cmd.CombinedOutput()
+	var said strings.Builder
+	cmd.Stdout, cmd.Stderr = &said, &said
+	err := janitor.Run(cmd)
 	if _, exited := errors.AsType[*exec.ExitError](err); exited {
-		return Differs, fmt.Sprintf("--check ended with %v %s", err, printed.Excerpt(string(said))), nil
+		return Differs, fmt.Sprintf("--check ended with %v %s", err, printed.Excerpt(said.String())), nil
 	}
 	return Verified, "", err
 }

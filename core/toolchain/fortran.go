@@ -48,19 +48,13 @@ func withIncludes(folder, source string, flags []string) []string {
 			places = append(places, cmp.Or(place, flags[min(i+1, len(flags)-1)]))
 		}
 	}
-	inFolder := func(path string) string {
-		if filepath.IsAbs(path) {
-			return path
-		}
-		return filepath.Join(folder, path)
-	}
 	files := []string{source}
 	for i := 0; i < len(files); i++ {
-		text, _ := os.ReadFile(inFolder(files[i])) // flang reports a file that it cannot read
+		text, _ := os.ReadFile(Within(folder, files[i])) // flang reports a file that it cannot read
 		for _, match := range includeLine.FindAllStringSubmatch(string(text), -1) {
 			for _, place := range append(slices.Clip(places), "") {
 				path := filepath.Join(place, match[1])
-				if _, err := os.Stat(inFolder(path)); err == nil && !slices.Contains(files, path) {
+				if _, err := os.Stat(Within(folder, path)); err == nil && !slices.Contains(files, path) {
 					files = append(files, path)
 				}
 			}

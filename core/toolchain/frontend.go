@@ -46,11 +46,14 @@ type Unit struct {
 }
 
 // Path is where the source is, seen from here.
-func (u *Unit) Path() string {
-	if filepath.IsAbs(u.Source) {
-		return u.Source
+func (u *Unit) Path() string { return Within(u.Folder, u.Source) }
+
+// Within gives the path that a tool means by a name, when it runs in a folder.
+func Within(folder, name string) string {
+	if filepath.IsAbs(name) {
+		return name
 	}
-	return filepath.Join(u.Folder, u.Source)
+	return filepath.Join(folder, name)
 }
 
 // FrontEnd compiles a source, in a folder ("" for this one). Scratch is a folder that it may write in.

@@ -19,8 +19,8 @@ import (
 	"github.com/headroom/headroom/core/janitor"
 )
 
-// OldestLLVM is the first release whose IR headroom reads.
-const OldestLLVM = 16
+// oldestLLVM is the first release whose IR headroom reads.
+const oldestLLVM = 16
 
 // newestProbed bounds the search for versioned names such as clang-19.
 const newestProbed = 30
@@ -28,8 +28,8 @@ const newestProbed = 30
 // Variable names the environment variable that picks a clang.
 const Variable = "HEADROOM_CLANG"
 
-// InstallAdvice says how to get a toolchain.
-const InstallAdvice = "install clang and opt, version 16 or newer (Debian, Ubuntu: apt install clang-19 llvm-19; " +
+// installAdvice says how to get a toolchain.
+const installAdvice = "install clang and opt, version 16 or newer (Debian, Ubuntu: apt install clang-19 llvm-19; " +
 	"Fedora: dnf install clang llvm; macOS: brew install llvm), or set " + Variable + " to a clang that has opt beside it"
 
 // A Toolchain is one installation of LLVM.
@@ -59,12 +59,12 @@ func find(ctx context.Context) (*Toolchain, error) {
 	if chosen := os.Getenv(Variable); chosen != "" {
 		t, err := inspect(ctx, chosen)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w; %s", Variable, err, InstallAdvice)
+			return nil, fmt.Errorf("%s: %w; %s", Variable, err, installAdvice)
 		}
 		return t, nil
 	}
 	names := []string{"clang"}
-	for major := newestProbed; major >= OldestLLVM; major-- {
+	for major := newestProbed; major >= oldestLLVM; major-- {
 		names = append(names, "clang-"+strconv.Itoa(major))
 	}
 	cause := errors.New("no clang was found")
@@ -77,7 +77,7 @@ func find(ctx context.Context) (*Toolchain, error) {
 			cause = err
 		}
 	}
-	return nil, fmt.Errorf("%w; %s", cause, InstallAdvice)
+	return nil, fmt.Errorf("%w; %s", cause, installAdvice)
 }
 
 var (
@@ -106,7 +106,7 @@ func inspect(ctx context.Context, name string) (*Toolchain, error) {
 			return nil, fmt.Errorf("%s does not say that it is clang", clang)
 		}
 	}
-	if t.Major, _ = strconv.Atoi(version[1]); t.Major < OldestLLVM {
+	if t.Major, _ = strconv.Atoi(version[1]); t.Major < oldestLLVM {
 		return nil, fmt.Errorf("%s is version %d, which is too old", clang, t.Major)
 	}
 	t.ClangXX = filepath.Join(filepath.Dir(resolved), "clang++")

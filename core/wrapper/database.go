@@ -3,6 +3,7 @@ package wrapper
 // This file reads a compilation database, which says how to compile each source but not which make up a program.
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -16,6 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/headroom/headroom/core/janitor"
+	"github.com/headroom/headroom/core/spell"
 	"github.com/headroom/headroom/core/toolchain"
 )
 
@@ -106,7 +108,7 @@ func readDatabase(path string, flags []string) (members []*member, err error) {
 		return nil, err
 	}
 	var entries []entry
-	if err := json.Unmarshal(text, &entries); err != nil {
+	if err := json.NewDecoder(spell.Reader(bytes.NewReader(text))).Decode(&entries); err != nil {
 		return nil, fmt.Errorf("%s is not a compilation database, a list of entries with directory, file and command; CMake writes one with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON", path)
 	}
 	seen := map[string]bool{}
@@ -117,14 +119,14 @@ func readDatabase(path string, flags []string) (members []*member, err error) {
 		if len(e.Arguments) == 0 || e.File == "" {
 			return nil, fmt.Errorf("entry %d of %s needs a file, and a command or arguments", i+1, path)
 		}
-		folder, language := canonical(within(filepath.Dir(path), e.Directory)), C
+		folder, language := canonical(toolchain.Within(filepath.Dir(path), e.Directory)), C
 		if toolchain.IsFortran(e.File) {
 			language = Fortran
 		} else if strings.Contains(filepath.Base(e.Arguments[0]), "++") {
 			language = CXX
 		}
-		l, file := parse(language, folder, slices.Concat(e.Arguments[1:], flags)), canonical(within(folder, e.File))
-		l.sources = slices.DeleteFunc(l.sources, func(s source) bool { return canonical(within(folder, s.path)) != file })
+		l, file := parse(language, folder, slices.Concat(e.Arguments[1:], flags)), canonical(toolchain.Within(folder, e.File))
+		l.sources = slices.DeleteFunc(l.sources, func(s source) bool { return canonical(toolchain.Within(folder, s.path)) != file })
 		if len(l.sources) > 0 && !seen[file] {
 			seen[file], members = true, append(members, &member{path: file, line: l})
 		}

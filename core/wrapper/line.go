@@ -143,18 +143,11 @@ func (l *line) outputOf(s source) string {
 	}
 }
 
-func within(folder, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(folder, path)
-}
-
 // expand replaces each @FILE by its words. Only regular files are read, since reading a pipe would empty it for the compiler.
 func expand(folder string, args []string, depth int) (words []string) {
 	for _, arg := range args {
-		if name, found := strings.CutPrefix(arg, "@"); found && depth > 0 && isRegular(within(folder, name)) {
-			if text, err := os.ReadFile(within(folder, name)); err == nil {
+		if name, found := strings.CutPrefix(arg, "@"); found && depth > 0 && isRegular(toolchain.Within(folder, name)) {
+			if text, err := os.ReadFile(toolchain.Within(folder, name)); err == nil {
 				words = append(words, expand(folder, split(string(text)), depth-1)...)
 				continue
 			}

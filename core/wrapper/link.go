@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/headroom/headroom/core/toolchain"
 )
 
 type link struct {
@@ -67,14 +69,14 @@ func (l *line) linkRecord() *link {
 	all, static := l.linkOptions(), false
 	for _, o := range all {
 		if static = static || o.matches("-static -static-pie"); o.matches("-L*") {
-			folders = append(folders, within(l.folder, o.value("-L")))
+			folders = append(folders, toolchain.Within(l.folder, o.value("-L")))
 			k.Flags = append(k.Flags, "-L"+folders[len(folders)-1])
 		}
 	}
 	for _, o := range all {
 		switch {
 		case o.isInput():
-			k.add(within(l.folder, o[0]))
+			k.add(toolchain.Within(l.folder, o[0]))
 		case o.matches("-l*"):
 			if path := findLibrary(o.value("-l"), folders, static); path != "" {
 				k.add(path)

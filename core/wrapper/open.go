@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/headroom/headroom/core/toolchain"
@@ -40,7 +39,7 @@ type image struct {
 // Executable gives the executable that a path means, or "" if it is none. Libtool leaves a script in an executable's place.
 func Executable(path string) string {
 	for _, candidate := range []string{path, filepath.Join(filepath.Dir(path), ".libs", filepath.Base(path))} {
-		if IsELF(candidate) {
+		if isELF(candidate) {
 			return candidate
 		}
 	}
@@ -151,23 +150,19 @@ func Open(tools *toolchain.Toolchain, path string) (*Project, error) {
 	return p, nil
 }
 
-func definesMain(s symbols) bool {
-	return slices.Contains(s.strong, "main") || slices.Contains(s.strong, "_QQmain")
-}
-
 // findShared gives nil for a library without records. It looks where the loader would, and where the link found it.
 func (p *Project) findShared(name string, user *image, linked []string) (*image, error) {
 	stem, _, _ := strings.Cut(filepath.Base(name), ".so")
 	linkedAs := slices.IndexFunc(linked, func(path string) bool { return strings.HasPrefix(filepath.Base(path), stem+".so") })
 	var candidates []string
 	for _, folder := range user.search {
-		candidates = append(candidates, within(folder, name))
+		candidates = append(candidates, toolchain.Within(folder, name))
 	}
 	for _, path := range linked {
 		candidates = append(candidates, filepath.Join(filepath.Dir(path), filepath.Base(name)))
 	}
-	for _, path := range append(candidates, within("/usr/local/lib", name)) {
-		if p.Read = append(p.Read, path); IsELF(path) {
+	for _, path := range append(candidates, toolchain.Within("/usr/local/lib", name)) {
+		if p.Read = append(p.Read, path); isELF(path) {
 			if library, err := readImage(path); err != nil || len(library.records) > 0 {
 				return library, err
 			}
@@ -179,50 +174,6 @@ func (p *Project) findShared(name string, user *image, linked []string) (*image,
 	}
 	return nil, nil
 }
-
-// keepApart lets the images be linked as one file. It renames the symbols that an image keeps to itself and another
-// has too. Of several exported definitions it weakens all but the first, which the loader would give to everyone.
-func keepApart(images []*image) {
-	defined, users := make([]map[string]bool, len(images)), map[string]int{}
-	for i, im := range images {
-		defined[i] = map[string]bool{}
-		mentioned := map[string]bool{}
-		for _, r := range im.records {
-			if r.Unit == nil {
-				continue
-			}
-			s := symbolsOf(r.Unit.IR)
-			for _, name := range slices.Concat(s.strong, s.weak, s.needed) {
-				mentioned[name] = true
-			}
-			for _, name := range slices.Concat(s.strong, slices.DeleteFunc(s.weak, isCXX)) {
-				defined[i][name] = true
-			}
-		}
-		for name := range mentioned {
-			users[name]++
-		}
-	}
-	offered := map[string]bool{}
-	for i, im := range images {
-		private, overridden := map[string]bool{}, map[string]bool{}
-		for name := range defined[i] {
-			if im.exported[name] {
-				overridden[name], offered[name] = offered[name], true
-			} else if users[name] > 1 && name != "main" && !strings.HasPrefix(name, "_QQ") && !strings.HasPrefix(name, "__clang") {
-				private[name] = true
-			}
-		}
-		for _, r := range im.records {
-			if r.Unit != nil {
-				r.Unit.IR = withSuffix(weakened(r.Unit.IR, overridden), private, ".image"+strconv.Itoa(i))
-			}
-		}
-	}
-}
-
-// isCXX picks out the weak symbols whose copies the language requires to be alike.
-func isCXX(symbol string) bool { return strings.HasPrefix(symbol, "_Z") }
 
 func (p *Project) addUnits(tools *toolchain.Toolchain, path string, images []*image) error {
 	var changed []string

@@ -94,7 +94,7 @@ func decode(notes []byte) (records []record, err error) {
 
 // attach adds notes to those that a file has. What is not ELF, such as /dev/null, is left alone.
 func attach(ctx context.Context, tools *toolchain.Toolchain, path string, notes []byte, scratch string) error {
-	if !IsELF(path) {
+	if !isELF(path) {
 		return nil
 	}
 	file, err := elf.Open(path)
@@ -125,8 +125,8 @@ func attach(ctx context.Context, tools *toolchain.Toolchain, path string, notes 
 	return err
 }
 
-// IsELF reports whether a file is an executable, a shared library or an object.
-func IsELF(path string) bool {
+// isELF reports whether a file is an executable, a shared library or an object.
+func isELF(path string) bool {
 	if !isRegular(path) {
 		return false
 	}

@@ -1,6 +1,6 @@
 package wrapper
 
-// This file finds and renames the symbols in a unit's text, which is far quicker than parsing it.
+// This file finds the symbols in a unit's text, which is far quicker than parsing it.
 
 import (
 	"regexp"
@@ -38,40 +38,6 @@ func symbolsOf(text string) (s symbols) {
 	return s
 }
 
-// weakened makes strong definitions give way to others.
-func weakened(text string, names map[string]bool) string {
-	var changed strings.Builder
-	for line := range strings.Lines(text) {
-		if strong := symbolsOf(line).strong; len(strong) > 0 && names[strong[0]] {
-			if line[0] == '@' {
-				line = strings.Replace(line, " = ", " = weak ", 1)
-			} else {
-				line = strings.Replace(line, "define ", "define weak ", 1)
-			}
-		}
-		changed.WriteString(line)
-	}
-	return changed.String()
-}
-
-// symbolOrString matches strings too, so that an @ inside one is left alone.
-var symbolOrString = regexp.MustCompile(symbolPattern.String() + `|"[^"]*"`)
-
-func withSuffix(text string, names map[string]bool, suffix string) string {
-	if len(names) == 0 {
-		return text
-	}
-	var renamed strings.Builder
-	for line := range strings.Lines(text) {
-		if strings.Contains(line, "@") {
-			line = symbolOrString.ReplaceAllStringFunc(line, func(word string) string {
-				if name := strings.Trim(word, `@"`); word[0] == '@' && names[name] {
-					return strings.Replace(word, name, name+suffix, 1)
-				}
-				return word
-			})
-		}
-		renamed.WriteString(line)
-	}
-	return renamed.String()
+func definesMain(s symbols) bool {
+	return slices.Contains(s.strong, "main") || slices.Contains(s.strong, "_QQmain")
 }

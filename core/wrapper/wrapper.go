@@ -143,7 +143,7 @@ func (l *line) sourceNotes(ctx context.Context, tools *toolchain.Toolchain, scra
 		if err != nil {
 			r.Failure = strings.ReplaceAll(err.Error(), scratch, "")
 		} else if s.path != "-" {
-			r.Digest = digest(within(l.folder, s.path))
+			r.Digest = digest(toolchain.Within(l.folder, s.path))
 		}
 		note, err := r.note()
 		if err != nil {
@@ -162,7 +162,7 @@ func (l *line) unit(ctx context.Context, tools *toolchain.Toolchain, s source, s
 	}
 	if s.path == "-" {
 		flags, path, s.path = append(flags, "-iquote", "."), filepath.Join(scratch, standardInput), standardInput
-	} else if !isRegular(within(l.folder, path)) { // reading a pipe would empty it for the compiler
+	} else if !isRegular(toolchain.Within(l.folder, path)) { // reading a pipe would empty it for the compiler
 		return toolchain.Unit{Source: path, Folder: l.folder}, fmt.Errorf("%s is not a file in %s", path, l.folder)
 	}
 	unit, err := tools.FrontEnd(ctx, l.folder, path, flags, scratch)
@@ -170,7 +170,7 @@ func (l *line) unit(ctx context.Context, tools *toolchain.Toolchain, s source, s
 		unit.Source, unit.IR = s.path, strings.ReplaceAll(unit.IR, path, s.path)
 	}
 	for i, input := range unit.Inputs {
-		unit.Inputs[i] = within(l.folder, input)
+		unit.Inputs[i] = toolchain.Within(l.folder, input)
 	}
 	return unit, err
 }
@@ -209,7 +209,7 @@ func (l *line) removeOutputs() {
 		outputs = []source{{}}
 	}
 	for _, s := range outputs {
-		if IsELF(l.outputOf(s)) {
+		if isELF(l.outputOf(s)) {
 			_ = os.Remove(l.outputOf(s)) // the error that led here says more
 		}
 	}

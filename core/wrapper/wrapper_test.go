@@ -78,3 +78,13 @@ func TestAnotherLLVMIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestADatabaseMayBeginWithAByteOrderMark(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "compile_commands.json")
+	if err := os.WriteFile(path, []byte("\ufeff[\r\n"+`{"directory": ".", "file": "a.c", "command": "cc -DN=3 -c a.c"}]`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if members, err := readDatabase(path, nil); err != nil || !slices.Equal(members[0].line.frontEnd, []string{"-DN=3"}) {
+		t.Errorf("got %+v, %v", members, err)
+	}
+}

@@ -253,6 +253,7 @@ static void unusual_accumulators(void) {
   for (int i = 0; i < N; i++) p = turned(p, x[i]);                   // doacross
   for (int i = 0; i < N; i++) narrow = MAX(narrow, i * 10000);       // doacross
   for (int i = 0; i < N; i++) narrow = larger(narrow, i * 10000);    // doacross
+  for (int i = 0; i < N; i++) best = MAX(best, i * 3000000000L);     // doacross
   for (int i = 0; i < N; i++) gap = MAX(gap, abs(bytes[i] - bytes[i + 1])); // reduction reduction(max:gap)
   for (int i = 0; i < N; i++) b[i] = other_name, tentative = i;      // doacross
   total = p.u + narrow + gap;
