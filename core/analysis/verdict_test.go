@@ -55,7 +55,7 @@ func summary(loop analysis.Loop, withDistance bool) string {
 
 func TestVerdictsAndNeeds(t *testing.T) {
 	mark := regexp.MustCompile(`\S\s+(?://|!) ((?:doall|rename|reduction|doacross|unknown).*)`)
-	for file, leastMarks := range map[string]int{"testdata/verdicts.c": 90, "testdata/settled.c": 3, "testdata/verdicts.cpp": 25, "testdata/verdicts.f90": 10} {
+	for file, leastMarks := range map[string]int{"testdata/verdicts.c": 90, "testdata/settled.c": 4, "testdata/verdicts.cpp": 25, "testdata/verdicts.f90": 10} {
 		t.Run(file, func(t *testing.T) {
 			t.Parallel()
 			if toolchain.IsFortran(file) && tracertest.Tools(t).Flang == "" {

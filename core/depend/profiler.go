@@ -87,7 +87,7 @@ func (d *Profiler) adapt(step trace.Step, in *trace.Instruction) bool {
 	if in.Plain || in.Kind.IsBoundary() {
 		in.Quick = in.Kind
 	}
-	d.enlist(in)
+	d.enlistRead(in)
 	return true
 }
 

@@ -96,6 +96,7 @@ func (d *Profiler) planRead(t *transition, site uint32, from state, written, rea
 }
 
 func (d *Profiler) planWrite(t *transition, site uint32, from state, written, read *zone) {
+	d.enlistWrite(site)
 	t.a, t.b = d.states.intern(layer{writer: site + 1}).split()
 	if d.program.Sites[site].Register {
 		return

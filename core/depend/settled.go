@@ -33,19 +33,21 @@ func (s *settledReads) group(id uint32) *group {
 	return s.groups[id]
 }
 
-// enlist takes each instruction just before it first runs.
-func (d *Profiler) enlist(in *trace.Instruction) {
-	if !in.Kind.IsAccess() || d.model != trace.Exact {
+// enlistRead takes each instruction just before it first runs.
+func (d *Profiler) enlistRead(in *trace.Instruction) {
+	if in.Kind != trace.Read || !d.program.Sites[in.A].Settled || d.model != trace.Exact {
 		return
 	}
-	switch site, s := &d.program.Sites[in.A], &d.settled; {
-	case site.Settled && in.Kind == trace.Read:
-		g := s.group(site.Group)
-		g.reads = append(g.reads, in)
-		g.follow(in)
-		d.record(link{trace.Flow, neverWritten, in.A, 0}) // whatever it sees is older than the open loops
-	case site.Group != 0 && s.writes[in.A] == nil:
-		s.writes[in.A] = &groupedWrite{firstRan: d.stamp}
+	g := d.settled.group(d.program.Sites[in.A].Group)
+	g.reads = append(g.reads, in)
+	g.follow(in)
+	d.record(link{trace.Flow, neverWritten, in.A, 0}) // whatever it sees is older than the open loops
+}
+
+// enlistWrite takes a site as it runs.
+func (d *Profiler) enlistWrite(site uint32) {
+	if d.program.Sites[site].Group != 0 && d.settled.writes[site] == nil {
+		d.settled.writes[site] = &groupedWrite{firstRan: d.stamp}
 	}
 }
 

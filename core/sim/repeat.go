@@ -11,11 +11,10 @@ import (
 )
 
 func (c *Clock) repeat(r *trace.Repeat) bool {
-	l := c.quickLoop
-	if l == nil || l.iterations == 0 || !c.nest.InLoop() || c.detail != timesOnly || !c.memory.Prepare(r) {
+	if !c.nest.InLoop() || c.loops[len(c.loops)-1].iterations == 0 || c.detail != timesOnly || !c.memory.Prepare(r) {
 		return false
 	}
-	together := l.parallel && c.canLockstep(r)
+	together := c.quickLoop != nil && c.quickLoop.parallel && c.canLockstep(r)
 	if !together && (r.Depth > 0 || !c.planSerial(r)) {
 		return false
 	}

@@ -88,17 +88,23 @@ func (c *Clock) takeSerially(r *trace.Repeat) {
 	for i := range r.Body {
 		s.ticks += r.Body[i].Ticks
 	}
-	if l.parallel {
-		c.runSerially(s.times[:r.Count], 0, now)
-	} else {
-		c.runSerially(s.times[:r.Count], ^uint64(0), owed+r.Iter.Ticks)
+	times, between := s.times[:r.Count], owed+r.Iter.Ticks
+	switch {
+	case !l.parallel:
+		c.runSerially(times, 0, now, ^uint64(0), between)
+	case l == c.quickLoop:
+		c.runSerially(times, 0, now, 0, now)
+	default:
+		c.runSerially(times[:1], 0, now, 0, 0)
+		for i := 1; i < len(times); i++ {
+			c.runSerially(times[:i+1], i, c.nextStart(l, moment{time: times[i-1] + between}).time, 0, 0)
+		}
 	}
 }
 
-// runSerially starts each iteration but the first at the time of the one before, masked, plus restart.
-func (c *Clock) runSerially(times []Tick, mask uint64, restart Tick) {
-	steps, now := c.serial.steps, c.now.time
-	for i := range times {
+// runSerially takes iterations from i on. Each but the first starts at the time of the one before, masked, plus restart.
+func (c *Clock) runSerially(times []Tick, i int, now Tick, mask uint64, restart Tick) {
+	for steps := c.serial.steps; uint(i) < uint(len(times)); i++ {
 		for j := range steps {
 			s := &steps[j]
 			now += s.ticks

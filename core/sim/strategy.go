@@ -116,14 +116,20 @@ func (c *Clock) Iterate() {
 	l.iterations++
 	start := c.now
 	if l.parallel {
-		l.finish, start = later(l.finish, c.now), l.start
-		if c.scenario.Procs > 0 {
-			start = c.limited.next(c.now)
-		}
-		start.time += c.scenario.TaskCost
-		c.result.Overhead += c.scenario.TaskCost
+		l.finish, start = later(l.finish, c.now), c.nextStart(l, c.now)
 	}
 	c.jump(trace.Iter, l.loop, start)
+}
+
+// nextStart gives the start of a parallel loop's next iteration, after one that has finished.
+func (c *Clock) nextStart(l *invocation, finished moment) moment {
+	start := l.start
+	if c.scenario.Procs > 0 {
+		start = c.limited.next(finished)
+	}
+	start.time += c.scenario.TaskCost
+	c.result.Overhead += c.scenario.TaskCost
+	return start
 }
 
 // EndLoop implements trace.Follower.

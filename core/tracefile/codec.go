@@ -65,8 +65,8 @@ func (p *predictor) encode(out []byte, events []trace.Event) ([]byte, error) {
 }
 
 // decode appends to events, but never beyond their capacity.
-func (p *predictor) decode(events []trace.Event, in []byte) ([]trace.Event, error) {
-	numbers, op := varints{in: in}, p.previous
+func (p *predictor) decode(events []trace.Event, numbers varints) ([]trace.Event, error) {
+	op := p.previous
 	for {
 		word := numbers.unsigned()
 		right, flags := word>>flagBits, word%(1<<flagBits)
@@ -94,6 +94,27 @@ func (p *predictor) decode(events []trace.Event, in []byte) ([]trace.Event, erro
 		g.payload += g.stride
 		events = append(events, trace.NewEvent(op, g.payload))
 	}
+}
+
+// appendGaps writes a count, and for each gap the events since the one before, its period and its length.
+func appendGaps(out []byte, gaps []trace.Gap) []byte {
+	out, at := binary.AppendUvarint(out, uint64(len(gaps))), uint32(0)
+	for _, gap := range gaps {
+		for _, number := range [...]uint32{gap.At - at, gap.Period, gap.Length} {
+			out = binary.AppendUvarint(out, uint64(number))
+		}
+		at = gap.At
+	}
+	return out
+}
+
+func readGaps(numbers *varints) []trace.Gap {
+	gaps, at := make([]trace.Gap, numbers.below(batchEvents)), uint32(0)
+	for i := range gaps {
+		at += uint32(numbers.below(batchEvents + 1))
+		gaps[i] = trace.Gap{At: at, Period: uint32(numbers.below(trace.MaxPeriod + 1)), Length: uint32(numbers.below(batchLength))}
+	}
+	return gaps
 }
 
 // varints reads numbers, and gives 0 once it has failed.

@@ -19,7 +19,7 @@ const headerBytes, trailerBytes = 12, 8
 
 // FuzzSaved changes what the records hold, and seals the file again, so that the checksum lets it through.
 func FuzzSaved(f *testing.F) {
-	sample, err := os.ReadFile("testdata/version1.hrt")
+	sample, err := os.ReadFile("testdata/version2.hrt")
 	if err != nil {
 		f.Fatal(err)
 	}

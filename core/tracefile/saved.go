@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
@@ -21,7 +22,9 @@ import (
 
 const (
 	// Version is that of the format which this package writes.
-	Version = 1
+	Version = 2
+	// Before firstWithGaps, records of events list no gaps.
+	firstWithGaps = 2
 
 	signature   = "\x89HRT\r\n\x1a\n"
 	endMark     = "END."
@@ -29,8 +32,9 @@ const (
 	// The trailer is the end mark and a CRC-32C of all that comes before that sum.
 	trailerBytes = len(endMark) + 4
 
-	batchEvents    = 1 << 15
-	maxRecordBytes = 1 << 29
+	// A record lists at most batchEvents, and with its gaps stands for at most batchLength.
+	batchEvents, batchLength = 1 << 16, 1 << 19
+	maxRecordBytes           = 1 << 29
 )
 
 // The kinds of record, in the order in which they come.
@@ -54,21 +58,21 @@ var (
 	})
 )
 
-// A Writer is a trace.Sink that saves a run. The file is whole after Close.
+// A Writer is a trace.PackedSink that saves a run. The file is whole after Close.
 type Writer struct {
 	out       *bufio.Writer
 	sum       uint32
 	predictor predictor
-	pending   []trace.Event
+	pending   trace.Packed
 	coded     []byte
 	frame     []byte
-	// Events and Bytes count what has been written.
-	Events, Bytes uint64
+	// Bytes counts what has been written.
+	Bytes uint64
 }
 
 // NewWriter begins a saved trace.
 func NewWriter(out io.Writer, p *trace.Program) (*Writer, error) {
-	w := &Writer{out: bufio.NewWriterSize(out, 1<<16), predictor: newPredictor(p), pending: make([]trace.Event, 0, batchEvents)}
+	w := &Writer{out: bufio.NewWriterSize(out, 1<<16), predictor: newPredictor(p)}
 	description, err := json.Marshal(p)
 	if err != nil {
 		return nil, err
@@ -93,26 +97,40 @@ func (w *Writer) record(kind byte, content []byte) error {
 	return w.write(w.frame)
 }
 
-// Consume implements trace.Sink. Records have a fixed number of events, so the
-// file does not depend on how they arrived.
+// Consume implements trace.Sink.
 func (w *Writer) Consume(events []trace.Event) error {
-	for len(events) > 0 {
-		room := min(batchEvents-len(w.pending), len(events))
-		if w.pending, events = append(w.pending, events[:room]...), events[room:]; len(w.pending) == batchEvents {
-			if err := w.Finish(); err != nil {
-				return err
-			}
+	for some := range slices.Chunk(events, batchEvents/4) {
+		if err := w.ConsumePacked(trace.Packed{Events: some}); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
+// ConsumePacked keeps the gaps, so that no later pass need look for them again.
+func (w *Writer) ConsumePacked(p trace.Packed) error {
+	if len(p.Events) > batchEvents || p.Len() > batchLength {
+		return new(trace.Unpacker).Unpack(p, w.Consume)
+	}
+	if len(w.pending.Events)+len(p.Events) > batchEvents || w.pending.Len()+p.Len() > batchLength {
+		if err := w.Finish(); err != nil {
+			return err
+		}
+	}
+	for _, gap := range p.Gaps {
+		gap.At += uint32(len(w.pending.Events))
+		w.pending.Gaps = append(w.pending.Gaps, gap)
+	}
+	w.pending.Events = append(w.pending.Events, p.Events...)
+	return nil
+}
+
 // Finish implements trace.Sink.
 func (w *Writer) Finish() (err error) {
-	if w.coded, err = w.predictor.encode(w.coded[:0], w.pending); err != nil {
+	if w.coded, err = w.predictor.encode(appendGaps(w.coded[:0], w.pending.Gaps), w.pending.Events); err != nil {
 		return err
 	}
-	w.Events, w.pending = w.Events+uint64(len(w.pending)), w.pending[:0]
+	w.pending.Events, w.pending.Gaps = w.pending.Events[:0], w.pending.Gaps[:0]
 	return w.record(eventsRecord, w.coded)
 }
 
@@ -132,16 +150,18 @@ func (w *Writer) Close(outcome trace.Outcome) error {
 // Saved is a saved trace that has been checked. It is a trace.Source.
 type Saved struct {
 	name    string
+	version uint32
 	body    *io.SectionReader
 	program *trace.Program
 }
 
 // Open checks a whole file against its checksum, and reads its program.
 func Open(name string, file io.ReaderAt, size int64) (*Saved, error) {
-	if err := check(file, size); err != nil {
+	version, err := check(file, size)
+	if err != nil {
 		return nil, fmt.Errorf("%s %w", name, err)
 	}
-	s := &Saved{name: name, body: io.NewSectionReader(file, int64(headerBytes), size-int64(headerBytes+trailerBytes)), program: &trace.Program{}}
+	s := &Saved{name: name, version: version, body: io.NewSectionReader(file, int64(headerBytes), size-int64(headerBytes+trailerBytes)), program: &trace.Program{}}
 	records := s.records()
 	description, err := records.expect(programRecord)
 	if err == nil {
@@ -166,26 +186,26 @@ func (s *Saved) damaged(cause error) error {
 	return fmt.Errorf("%s is damaged (%w); save the trace again", s.name, cause)
 }
 
-func check(file io.ReaderAt, size int64) error {
+func check(file io.ReaderAt, size int64) (version uint32, err error) {
 	header, trailer := make([]byte, headerBytes), make([]byte, trailerBytes)
 	length, _ := file.ReadAt(header, 0) // a short file fails below
 	if !bytes.HasPrefix([]byte(signature), header[:min(length, len(signature))]) {
-		return errors.New("is not a saved trace; make one with headroom trace PROGRAM -o FILE.hrt")
+		return 0, errors.New("is not a saved trace; make one with headroom trace PROGRAM -o FILE.hrt")
 	}
-	if version := binary.LittleEndian.Uint32(header[len(signature):]); length == headerBytes && version != Version {
-		return fmt.Errorf("has format version %d, and this headroom reads version %d; upgrade headroom", version, Version)
+	if version = binary.LittleEndian.Uint32(header[len(signature):]); length == headerBytes && (version == 0 || version > Version) {
+		return 0, fmt.Errorf("has format version %d, and this headroom reads up to version %d; upgrade headroom", version, Version)
 	}
 	if _, err := file.ReadAt(trailer, size-int64(trailerBytes)); err != nil || size < int64(headerBytes+trailerBytes) || !bytes.HasPrefix(trailer, []byte(endMark)) {
-		return errors.New("is cut short; copy it again, or save the trace again")
+		return 0, errors.New("is cut short; copy it again, or save the trace again")
 	}
 	sum := crc32.New(castagnoli())
 	if _, err := io.Copy(sum, io.NewSectionReader(file, 0, size-crc32.Size)); err != nil {
-		return fmt.Errorf("cannot be read: %w", err)
+		return 0, fmt.Errorf("cannot be read: %w", err)
 	}
 	if sum.Sum32() != binary.LittleEndian.Uint32(trailer[len(endMark):]) {
-		return errors.New("is damaged (its checksum is wrong); copy it again, or save the trace again")
+		return 0, errors.New("is damaged (its checksum is wrong); copy it again, or save the trace again")
 	}
-	return nil
+	return version, nil
 }
 
 // Program implements trace.Source.
@@ -230,10 +250,22 @@ func (s *Saved) feed(ctx context.Context, fanout *trace.Fanout) (outcome trace.O
 		case <-ctx.Done():
 			return outcome, nil
 		}
-		if events, err = predictor.decode(events[:0], content); err != nil || !fanout.Send(events, func() { buffers <- events }) {
+		batch, err := s.decode(&predictor, events[:0], content)
+		if err != nil || !fanout.SendPacked(batch, func() { buffers <- events }) {
 			return outcome, err
 		}
 	}
+}
+
+func (s *Saved) decode(predictor *predictor, buffer []trace.Event, content []byte) (batch trace.Packed, err error) {
+	numbers := varints{in: content}
+	if s.version >= firstWithGaps {
+		batch.Gaps = readGaps(&numbers)
+	}
+	if batch.Events, err = predictor.decode(buffer, numbers); err != nil || batch.Len() > batchLength {
+		return batch, trace.ErrCorrupt
+	}
+	return batch, batch.Check()
 }
 
 type recordReader struct {

@@ -197,8 +197,14 @@ func TestNumericProgramsTakeUnderAByteAnAccess(t *testing.T) {
 }
 
 // What users saved must open in every later headroom. The sample's loops carry a flow at distance 4, and a sum.
-func TestFormatVersion1Opens(t *testing.T) {
-	file, err := os.ReadFile("testdata/version1.hrt")
+func TestEveryFormatVersionOpens(t *testing.T) {
+	for version := 1; version <= tracefile.Version; version++ {
+		t.Run(fmt.Sprint(version), func(t *testing.T) { checkSample(t, fmt.Sprintf("testdata/version%d.hrt", version)) })
+	}
+}
+
+func checkSample(t *testing.T, path string) {
+	file, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}

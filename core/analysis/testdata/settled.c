@@ -23,6 +23,8 @@ int main(void) {
     b[i] *= half_used[1];
   }
 
+  for (int i = 0; i < N; i++) refilled[0] = i, b[i] = refilled[0]; // rename private(refilled)
+
   use_twice(1);
   for (int i = 0; i < N; i++) sum += twice[0];
   use_twice(N);
