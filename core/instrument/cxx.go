@@ -16,15 +16,8 @@ func changes(at quantity, size int) []effect {
 
 func cxx(t table) {
 	const nodeBytes, linkBytes = 32, 16
-	stream := updates(arg(0))
 	previous := func(node quantity) quantity { return pointerAt(plus(node, bytes(8))) }
-	t.family("_ZNSolsE _ZNSo9_M_insert _ZNSo3putE _ZNSo5flushE _ZSt4endl _ZSt5flush _ZNSi3getEv _ZNSi4peekEv _ZNSi6ignoreE _ZNSt9basic_iosIcSt11char_traitsIcEE5clearE", 200, stream)
-	t.family("_ZSt16__ostream_insert _ZNSo5writeE", 30, reads(arg(1), arg(2)), stream)
-	t.family("_ZNSi4readE", 30, writes(arg(1), arg(2)), stream)
-	for suffix, size := range map[string]int{"b": 1, "s": 2, "t": 2, "i": 4, "j": 4, "f": 4, "l": 8, "m": 8, "x": 8, "y": 8, "d": 8} {
-		t.family("_ZNSirsER"+suffix+" _ZNSi10_M_extractI"+suffix, 200, writes(arg(1), bytes(size)), stream)
-	}
-	t.family("_ZNSt8ios_baseC _ZNSt8ios_baseD _ZNSt9basic_iosIcSt11char_traitsIcEE4initE _ZNSt7__cxx1115basic_stringbufIcSt11char_traitsIcESaIcEE7_M_syncE", 100, writes(arg(0), bytes(1)))
+	stdStreams(t)
 	t.add("_ZNSt6localeC1Ev _ZNSt6localeD1Ev", 20, writes(arg(0), bytes(8)))
 	t.family("_ZNKSt5ctypeIcE13_M_widen_init _ZNSt8ios_base4Init _ZNSt6chrono3_V2 _ZNSaI _ZSt9terminate", 50)
 	t.family("_ZSt18_Rb_tree_increment _ZSt18_Rb_tree_decrement", 10, reads(arg(0), bytes(nodeBytes)), reads(result, bytes(nodeBytes)))
@@ -40,6 +33,29 @@ func cxx(t table) {
 	t.add("__cxa_begin_catch __cxa_free_exception __cxa_get_exception_ptr __cxa_guard_acquire __cxa_guard_release __cxa_guard_abort __dynamic_cast __cxa_end_catch", 20)
 	t.family("_ZSt16__throw_ _ZSt17__throw_ _ZSt19__throw_ _ZSt20__throw_ _ZSt21__throw_ _ZSt24__throw_ _ZSt25__throw_ _ZSt28__throw_", 20, jumps)
 	t.change("__cxa_end_catch", func(m *model) { m.callsBack = true })
+}
+
+// bufferBytes covers a std::streambuf up to the end of its pointers, which str() and the like read without a call.
+const bufferBytes = 56
+
+// usesStream updates the stream, and the buffer that it may share with another, as both halves of a std::stringstream do.
+func usesStream(effects ...effect) []effect {
+	const offsetInTable, bufferInBase = -24, 232
+	base := plus(arg(0), pointerAt(plus(pointerAt(arg(0)), bytes(offsetInTable))))
+	buffer := pointerAt(plus(base, bytes(bufferInBase)))
+	return slices.Concat(effects, []effect{updates(arg(0))}, changes(buffer, bufferBytes))
+}
+
+func stdStreams(t table) {
+	t.family("_ZNSolsE _ZNSo9_M_insert _ZNSo3putE _ZNSo5flushE _ZSt4endl _ZSt5flush _ZNSi3getEv _ZNSi4peekEv _ZNSi6ignoreE", 200, usesStream()...)
+	t.family("_ZSt16__ostream_insert _ZNSo5writeE", 30, usesStream(reads(arg(1), arg(2)))...)
+	t.family("_ZNSi4readE", 30, usesStream(writes(arg(1), arg(2)))...)
+	for suffix, size := range map[string]int{"b": 1, "s": 2, "t": 2, "i": 4, "j": 4, "f": 4, "l": 8, "m": 8, "x": 8, "y": 8, "d": 8} {
+		t.family("_ZNSirsER"+suffix+" _ZNSi10_M_extractI"+suffix, 200, usesStream(writes(arg(1), bytes(size)))...)
+	}
+	t.family("_ZNSt9basic_iosIcSt11char_traitsIcEE5clearE", 200, updates(arg(0)))
+	t.family("_ZNSt8ios_baseC _ZNSt8ios_baseD _ZNSt9basic_iosIcSt11char_traitsIcEE4initE", 100, writes(arg(0), bytes(1)))
+	t.family("_ZNSt7__cxx1115basic_stringbufIcSt11char_traitsIcESaIcEE7_M_syncE", 20, writes(arg(0), bytes(bufferBytes)))
 }
 
 // stdString covers the members that libstdc++ keeps out of its headers. A string begins with its address and its length.
@@ -68,14 +84,16 @@ func stdString(t table) {
 	t.family(member+"4swapE", 30, slices.Concat(changes(this, 16), changes(arg(1), 16), []effect{rewrites, writes(pointerAt(arg(1)), whole(arg(1)))})...)
 	t.family(member+"12_M_constructEmc", 30, writes(this, bytes(16)), renews(pointerAt(this), whole(this)), rewrites)
 	t.family(member+"9_M_createE", 30, renews(result, plus(pointerAt(arg(1)), bytes(1))))
-	t.family(constMember+"4findEc "+constMember+"5rfindEc", 10, readsAll(this)...)
 	t.family(constMember+"7compareEPKc", 10, append(readsAll(this), readsString(1))...)
+	t.add(constMember+"7compareEmmPKc", 10, append(readsAll(this), readsString(3))...)
+	t.family(constMember+"7compareEmmRKS4_", 10, append(readsAll(this), readsAll(arg(3))...)...)
 	t.family(constMember+"4copyE", 10, append(readsAll(this), writes(arg(1), result))...)
 	for search := range strings.FieldsSeq("4find 5rfind 13find_first_of 12find_last_of 17find_first_not_of 16find_last_not_of") {
+		t.family(constMember+search+"Ecm", 10, readsAll(this)...)
 		t.family(constMember+search+"EPKcmm", 20, append(readsAll(this), reads(arg(1), arg(3)))...)
 	}
 	t.family("_ZStrsIcSt11char_traitsIcESaIcEERSt13basic_istream _ZSt7getlineIc", 200,
-		slices.Concat([]effect{mayMove(arg(1), whole(arg(1)))}, changes(arg(1), 16), []effect{writes(pointerAt(arg(1)), whole(arg(1))), updates(arg(0))})...)
+		slices.Concat([]effect{mayMove(arg(1), whole(arg(1)))}, changes(arg(1), 16), usesStream(writes(pointerAt(arg(1)), whole(arg(1)))))...)
 }
 
 // mayMove follows the text of a string that the library moves to a new block.

@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <numeric>
+#include <sstream>
 #include <stdexcept>
 #include <string>
 #include <unordered_map>
@@ -72,6 +73,10 @@ int main() {
   for (int i = 0; i < n; i++) phase = std::conj(phase) + 1.0f;         // doacross flow:1
   for (int i = 0; i < n; i++) hashed[i % 3] += z.real() > 0;           // reduction reduction(+:hashed)
   for (int i = 0; i < n; i++) count();                                 // reduction reduction(+:tally.total)
+  std::stringstream pipes[4];
+  for (int i = 1; i < 4; i++) pipes[i] << pipes[i - 1].str().size();   // doacross flow:1
+  for (int i = 1; i < 4; i++) pipes[i] << pipes[i - 1].get();          // doacross flow:1
+  for (int i = 0; i < n; i++) b[i] = (std::ostringstream() << i).str().size(); // doall
   for (int i = 0; i < 3; i++) std::cout << i << ' ';                   // doacross flow:1
   std::cout << sum << ' ' << best << ' ' << tally.total << ' ' << text.size() << ' ' << b[6] << std::endl;
 }
