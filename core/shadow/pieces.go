@@ -24,22 +24,20 @@ func (m *Memory) Claim(address uint64, tag uint8) *Cell {
 		return nil
 	}
 	chunk := m.chunk(address)
-	if chunk == nil || *cover(chunk, address)&coverMask(address, width) != 0 {
+	if chunk == nil || headerOf(chunk).of(address)&coverMask(address, width) != 0 {
 		return nil
 	}
 	return m.create(chunk, address, width)
 }
 
 func (m *Memory) create(chunk unsafe.Pointer, address, width uint64) *Cell {
-	*cover(chunk, address) |= coverMask(address, width)
+	headerOf(chunk).cover(address, width)
 	c := m.cell(chunk, address)
 	c.A = uint64(bits.Len64(width))
 	m.pieces++
 	m.MostPieces = max(m.MostPieces, m.pieces)
 	return c
 }
-
-func coverMask(address, width uint64) uint8 { return uint8((1<<width - 1) << (address % 8)) }
 
 // widest gives the widest piece that can start at the address and stay before end.
 func widest(address, end uint64) uint64 {
@@ -63,7 +61,7 @@ func (m *Memory) Blocks(address, size uint64, visit func([]*Cell)) {
 			c := CellIn(chunk, address, cellBytes)
 			if c.A == 0 {
 				width := widest(address, end)
-				for *cover(chunk, address)&coverMask(address, width) != 0 {
+				for headerOf(chunk).of(address)&coverMask(address, width) != 0 {
 					width /= 2
 				}
 				m.create(chunk, address, width)
@@ -113,7 +111,7 @@ func (m *Memory) Forget(address, size uint64, visit func(*Cell)) {
 			visit(c)
 		}
 		m.pieces--
-		*cover(chunk, address) &^= coverMask(address, c.width())
+		headerOf(chunk).uncover(address, c.width())
 		if *c = (Cell{}); m.cellBytes > unsafe.Sizeof(*c) {
 			clear(m.words(c))
 		}
@@ -137,8 +135,7 @@ func (m *Memory) live(address, end uint64, visit func(unsafe.Pointer, uint64, *C
 			address = (address | (chunkBytes - 1)) + 1
 			continue
 		}
-		// Every supported system is little-endian, so 8 cover bytes read as 64 bits in order.
-		covered := *(*uint64)(unsafe.Pointer(cover(chunk, address&^63))) >> (address % 64)
+		covered := headerOf(chunk).from(address)
 		if covered == 0 {
 			address = (address | 63) + 1
 			continue
@@ -161,12 +158,12 @@ func (m *Memory) cut(boundary uint64) {
 
 func (m *Memory) cutWord(boundary uint64) {
 	chunk := m.chunks.Chunk(boundary)
-	if chunk == nil || *cover(chunk, boundary)&coverMask(boundary-1, 2) != coverMask(boundary-1, 2) {
+	if chunk == nil || headerOf(chunk).of(boundary)&coverMask(boundary-1, 2) != coverMask(boundary-1, 2) {
 		return
 	}
 	for width := uint64(8); boundary%width != 0; width /= 2 {
 		start := boundary &^ (width - 1)
-		if *cover(chunk, start)&coverMask(start, width) != coverMask(start, width) {
+		if headerOf(chunk).of(start)&coverMask(start, width) != coverMask(start, width) {
 			continue
 		}
 		if low := m.cell(chunk, start); low.width() == width {

@@ -37,10 +37,9 @@ const (
 	chunkBits   = 22
 	chunkBytes  = 1 << chunkBits
 	chunkCount  = 1 << (addressBits - chunkBits)
-	// The padding keeps the eight cells of a word out of one cache set.
-	planeCells = chunkBytes/8 + 20
-	// Before a chunk comes one bit for each byte: whether a live piece covers it.
-	coverBytes = chunkBytes / 8
+	planeCells  = chunkBytes / 8
+	// padding keeps the cells of a word out of one cache set.
+	padding = 20
 	// A chunk begins on a huge page.
 	hugePage = 2 << 20
 	// densePieces is how many pieces a chunk must average for huge pages to waste little.
@@ -129,16 +128,19 @@ func (d *Directory) Chunk(address uint64) unsafe.Pointer {
 
 // CellIn finds an address's cell, live or not, in its chunk.
 func CellIn(chunk unsafe.Pointer, address uint64, cellBytes uintptr) *Cell {
-	return (*Cell)(unsafe.Add(chunk, uintptr(address%8*planeCells+address%chunkBytes/8)*cellBytes))
+	return (*Cell)(unsafe.Add(chunk, (planeStarts[address%8]+uintptr(address%chunkBytes/8))*cellBytes))
 }
+
+// planeStarts has the planes of 4- and 8-byte data first, where they fill their huge pages exactly.
+var planeStarts = func() (starts [8]uintptr) {
+	for i, plane := range [...]int{0, 4, 2, 6, 1, 3, 5, 7} {
+		starts[plane] = uintptr(i*planeCells + max(i-1, 0)*padding)
+	}
+	return starts
+}()
 
 func (m *Memory) cell(chunk unsafe.Pointer, address uint64) *Cell {
 	return CellIn(chunk, address, m.cellBytes)
-}
-
-// cover gives the bits of the 8-byte word that holds the address.
-func cover(chunk unsafe.Pointer, address uint64) *uint8 {
-	return (*uint8)(unsafe.Add(chunk, int(address%chunkBytes/8)-coverBytes))
 }
 
 // chunk maps the address's chunk if need be. It is nil only after an error.
@@ -155,8 +157,9 @@ func (m *Memory) mapChunk(index uint64) unsafe.Pointer {
 		m.Err = errors.New("a few accesses cover so much data that their history needs far more memory than --max-memory allows; raise it, or try a smaller input")
 	}
 	if m.Err == nil {
-		if region := m.reserve(coverBytes + hugePage + 8*planeCells*m.cellBytes); m.Err == nil {
-			m.chunks[index], m.mapped = unsafe.Add(region, coverBytes+-(uintptr(region)+coverBytes)%hugePage), append(m.mapped, index)
+		const before = unsafe.Sizeof(header{})
+		if region := m.reserve(before + hugePage + 8*(planeCells+padding)*m.cellBytes); m.Err == nil {
+			m.chunks[index], m.mapped = unsafe.Add(region, before+-(uintptr(region)+before)%hugePage), append(m.mapped, index)
 			m.considerHugePages()
 		}
 	}

@@ -62,3 +62,29 @@ func TestAgreesWithByteArray(t *testing.T) {
 		m.Close()
 	}
 }
+
+// A chunk that is all covered gives its bits back, and must still split, refuse and forget its pieces.
+func TestAFullChunk(t *testing.T) {
+	m, err := New(16)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer m.Close()
+	const base = 3 * chunkBytes
+	covered := func() (bytes uint64) {
+		m.All(func(_, width uint64, _ *Cell) { bytes += width })
+		return bytes
+	}
+	for range 2 {
+		m.Each(base, chunkBytes, func(*Cell) {})
+		if m.Claim(base+4, TagOf(4)) != nil || !headerOf(m.chunk(base)).shed || covered() != chunkBytes {
+			t.Fatalf("a full chunk has room, keeps its bits, or has %d bytes", covered())
+		}
+		if m.Forget(base+3, 70, nil); covered() != chunkBytes-70 || m.Claim(base+4, TagOf(4)) == nil {
+			t.Fatalf("after forgetting 70 bytes it has %d, or no room", covered())
+		}
+		if m.Forget(base, chunkBytes, nil); covered() != 0 {
+			t.Fatalf("%d bytes are left", covered())
+		}
+	}
+}
