@@ -33,9 +33,11 @@ func (p *planner) describeLoops() {
 		}
 	}
 	p.describeRounding()
+	readsErrno := errnoLive(p.f)
 	for _, loop := range p.f.Loops {
 		first, last := loop.Extent()
 		info := trace.LoopInfo{Position: p.home(), Function: p.functionName(), Needs: p.idioms.Needs(loop), Scalars: p.idioms.Scalars(loop)}
+		info.Needs = append(info.Needs, errnoNeeds(loop, readsErrno)...)
 		if first.Line != 0 {
 			info.Position, info.LastLine = trace.Position{File: first.Scope.File(), Line: first.Line}, last.Line
 		}

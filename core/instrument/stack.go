@@ -99,10 +99,9 @@ func (p *planner) loopDeclaring(object *ir.Value) (home *ir.Loop) {
 	if object.Variable == nil {
 		return p.loopOfTemporary(object)
 	}
-	scope := object.Variable.Node.Node("scope")
-	for _, user := range object.Users {
+	for _, user := range usersOf(object) {
 		for loop := user.Block.Loop; loop != nil && (home == nil || loop.Depth > home.Depth); loop = loop.Parent {
-			if start, _ := loop.Extent(); start.Scope != nil && !scope.Encloses(start.Scope) {
+			if object.Variable.IsDeclaredIn(loop) {
 				home = loop
 			}
 		}
@@ -118,7 +117,7 @@ func (p *planner) loopOfTemporary(object *ir.Value) *ir.Loop {
 	if !p.f.IsFortran() && !hasAnyPrefix(name, "compoundliteral", "agg.tmp", "ref.tmp", "tmp", "coerce", "byval-temp", "indirect-arg-temp", "atomic-temp", "atomictmp") {
 		return nil
 	}
-	users := slices.DeleteFunc(slices.Clone(object.Users), func(v *ir.Value) bool { return v.Block.Order < 0 })
+	users := usersOf(object)
 	if len(users) == 0 {
 		return nil
 	}
@@ -131,4 +130,16 @@ func (p *planner) loopOfTemporary(object *ir.Value) *ir.Loop {
 		}
 	}
 	return home
+}
+
+// usersOf lists the uses of an object that can run. Flang computes offsets into it in the entry block, so it looks through those.
+func usersOf(object *ir.Value) (users []*ir.Value) {
+	for _, user := range object.Users {
+		if user.Op == "getelementptr" && user.Block.Order == 0 {
+			users = append(users, usersOf(user)...)
+		} else if user.Block.Order >= 0 {
+			users = append(users, user)
+		}
+	}
+	return users
 }

@@ -149,6 +149,8 @@ func (c *candidate) addNeed(need trace.Need) *Obstacle {
 		needs = c.behind
 	}
 	switch known, seen := needs[need.Variable]; {
+	case need.Variable == trace.Errno:
+		return obstacle(SharedScalar, "the code after it reads errno, and each thread has its own")
 	case need.Position != "":
 		return obstacle(Position, "it keeps in %s where the %s of %s lay", need.Position, need.Operator, name)
 	case need.Clause == trace.CopyOfOld:

@@ -127,6 +127,9 @@ type Need struct {
 	Position string `json:"position,omitempty"`
 }
 
+// Errno is a Variable that no clause can name.
+const Errno = "errno"
+
 // A Clause is a remedy, named as in OpenMP where OpenMP has it.
 type Clause string
 

@@ -208,6 +208,11 @@ static void memory(void) {
   for (int i = 0; i < N; i++) { int *v = calloc(2, 4); v = realloc(v, 4000); b[i] = v[1]; free(v); } // doall
   for (int i = 0; i < N; i++) { void (*drop)(void *) = free; int *v = malloc(4); *v = i; drop(v); } // doall
   for (int i = 0; i < N; i++) { char own[16]; sprintf(own, "%d", i); errno = 0; b[i] = strtol(own, 0, 10); } // doall
+  errno = 0;
+  for (int i = 0; i < N; i++) y[i] = log(i - 1);                     // doall lastprivate conditional(errno)
+  flag = errno;
+  for (int i = 0; i < N; i++) y[i] = log(i + 1);                     // doall
+  if (strtol("1", 0, 10) == 0) flag = errno;
   for (int i = 0; i < N; i++) snprintf(line, sizeof line, "%d", i), b[i] = strlen(line); // rename private(line)
   for (int i = 0; i < N; i++) sscanf("7", "%d", &b[i + 1]), table[i] = b[i]; // doacross flow:1
   line[0] = 0;

@@ -53,6 +53,14 @@ contains
         call axpy(i / 30, 1d0, x, x)
       end block
     end do
+    do i = 1, 20                      ! doall
+      block
+        real(8) :: pair(2)
+        pair = [x(i), 1d0]
+        call axpy(2, 1d0, [1d0, 2d0], pair)
+        x(i) = pair(1)
+      end block
+    end do
   end subroutine
 end module
 
@@ -94,6 +102,9 @@ program main
   do k = 1, 20                        ! doall
     call axpy(k, 1d0, x, grid(:, k))
     if (grid(1, k) < 0) stop
+  end do
+  do i = 1, 20                        ! doall
+    call axpy(20, 1d0, grid(i, :), grid(i, :))
   end do
   k = 0
   call unusual(y, k)
