@@ -16,15 +16,21 @@ typedef unsigned long word;
 static union { word w[700]; unsigned u[1400]; unsigned short h[2800]; unsigned char c[5600]; } x;
 static struct { unsigned key; word value; } pairs[700];
 static word a[700], b[700], g;
+// Nothing writes these inside a nest. Steps stays the same for long, so an access moves and then stands still.
+static int shuffled[700], steps[700];
 static word twice(word v) { word local[2] = {v, v}; return local[v & 1] * 2; }
 static word depth(word n) { return n ? depth(n - 1) + a[n] : g; }
+static void descend(int n, word *p) {
+  for (int k = 0; k < 60; k++) p[k + n] += a[shuffled[k]];
+  for (int k = 0; k < 2 && n; k++) g += p[k], descend(n - 1, p + k);
+}
 static void bump(word *p, word by) { for (int k = 0; k < 3; k++) p[k] += by; }
 static int backwards; // the line of the loop that takes its iterations last to first
 #define AT(k, n) (backwards == __LINE__ ? n - 1 - k : k)
 int main(int argc, char **argv) {
   word s = 1, t = 2, *heap = calloc(700, sizeof *heap);
   backwards = argc > 1 ? atoi(argv[1]) : 0;
-  for (int i = 0; i < 700; i++) a[i] = i * 37 % 101;
+  for (int i = 0; i < 700; i++) a[i] = i * 37 % 101, shuffled[i] = i * i % 89, steps[i] = (i > 1) + i / 100;
 `
 
 const postlude = `  word sum = s + 3 * t + 5 * g;
@@ -84,7 +90,8 @@ func (g *generator) loop() {
 
 func (g *generator) index() string {
 	i, outer := g.counters[len(g.counters)-1], g.pick(g.counters...)
-	return g.pick(i, i, i, i, i, i+" + 1", i+" + 2", "2 * "+i, "2 * "+i+" + 1", "600 - "+i, i+" + 100 * ("+outer+" % 5)", outer, outer, outer+" + "+i, "4 * "+outer+" + "+i, "7", "a["+i+"] % 600")
+	return g.pick(i, i, i, i, i, i+" + 1", i+" + 2", "2 * "+i, "2 * "+i+" + 1", "600 - "+i, i+" + 100 * ("+outer+" % 5)", outer, outer, outer+" + "+i, "4 * "+outer+" + "+i, "7", "a["+i+"] % 600",
+		"shuffled["+i+"]", "shuffled["+i+"] % 4", "steps["+i+"]", "50", "601 - "+i, "600 - 3 * "+i)
 }
 
 func (g *generator) element() string {
@@ -114,8 +121,12 @@ func (g *generator) statement() string {
 		if !g.reversible {
 			return "if (" + g.term() + " % 50 == 49) " + g.pick("break;", "continue;")
 		}
+	case 12:
+		if !g.inLongLoop {
+			return "descend(2, " + g.pick("b", "heap", "x.w") + ");"
+		}
 	case 10, 11: // sums in one place
-		sum := g.pick(scalar, "b[7]", "x.u[7]", "heap[699]")
+		sum := g.pick(scalar, "b[7]", "x.u[7]", "heap[699]", "b[steps["+g.pick(g.counters...)+"]]")
 		return sum + g.pick(" += ", " = "+sum+" + ") + value + ";"
 	case 9:
 		return g.pick("{ word swap = s; s = t; t = swap; }", "t = 5;", "t = s;")

@@ -46,6 +46,9 @@ func (c *Clock) canLockstep(r *trace.Repeat) bool {
 			return false
 		}
 		sharers, written := r.Shares(column)
+		if written && c.memory.Match(column.Address, column.Tag).B != 0 { // the iteration before had its sum elsewhere
+			return false
+		}
 		end := 0
 		if written || column.Kind == trace.Use && s.local(column.B) < 0 {
 			end = sumEnd(r, i)
@@ -220,7 +223,7 @@ func (c *Clock) sum(columns []trace.Column, owed Tick) Tick {
 	first, between, last := &columns[0], columns[1:len(columns)-1], &columns[len(columns)-1]
 	var cell *shadow.Cell
 	var ready Tick
-	if first.IsAccess() { // the iteration before wrote it last, so no read is pending
+	if first.IsAccess() { // canLockstep has made sure that no read is pending
 		cell = c.memory.Match(first.Address, first.Tag)
 		ready = cell.A >> shadow.TagBits
 	} else {

@@ -124,14 +124,14 @@ func (e *Engine) findIter(s *stretch) int {
 func (e *Engine) lay(s *stretch, at, count int) *Repeat {
 	r := &e.repeat
 	r.Body, r.Count = r.Body[:0], count
-	for in, j := r.Iter, at%s.period; ; {
+	for in, j, end := r.Iter, at%s.period, at+s.period; ; {
 		if in.Last {
 			at, j = at+1, j+1
 			in = e.Code.First(s.head[j])
 		} else {
 			in = in.Next()
 		}
-		if in == r.Iter {
+		if in == r.Iter && at == end { // an inner loop may have the same op
 			return r
 		}
 		r.Body = append(r.Body, Column{Instruction: in})

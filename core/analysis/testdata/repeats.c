@@ -45,8 +45,21 @@ static void chained(void) {
   marks[0] = total + a;
 }
 
+// A sum moves to a place that was read late, just where a Repeat can begin.
+static void moved(void) {
+  long sums[2] = {0}, late = 1;
+  for (int i = 0; i < N; i++) marks[i] = i >= 2;
+  for (int turn = 0; turn < 2; turn++)
+    if (turn == 0) {
+      for (int i = 0; i < N; i++) late = late / 2 + 3;
+      far[0] = late + sums[1];
+    } else
+      for (int i = 0; i < N; i++) sums[marks[i]] += bytes[keys[i]];
+}
+
 int main(int argc, char **argv) {
   for (int i = 0; i < N; i++) keys[i] = pick(N), nodes[i].next = i + 1 < N ? &nodes[i + 1] : 0;
+  moved();
   for (int round = 0; round < 3; round++) {
     scattered(round);
     crossing();
