@@ -41,7 +41,7 @@ func networkInWords(n machine.Network) string {
 	if n.Overlap {
 		overlap = "they overlap with computing"
 	}
-	return fmt.Sprintf("%s; messages take %s ticks and %s a hop, and %s", n.Topology, display.Integer(n.Startup), display.Integer(n.Hop), overlap)
+	return fmt.Sprintf("%s; messages take %s cycles and %s a hop, and %s", n.Topology, display.Integer(n.Startup), display.Integer(n.Hop), overlap)
 }
 
 func banksInWords(c machine.Clusters) (parts []string) {
@@ -60,6 +60,9 @@ func (r *Clusters) clusterInWords(c machine.Clusters) string {
 	parts := []string{display.Count(c.Processors, "processor")}
 	if c.Partitions > 1 {
 		parts[0] += fmt.Sprintf(" in up to %d parts", c.Partitions)
+	}
+	if c.Drift > 0 {
+		parts = append(parts, fmt.Sprintf("a cycle lasts %.3g ticks", c.Cycle()))
 	}
 	if r.Options != nil {
 		parts = append(parts, banksInWords(c)...)

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/headroom/headroom/core/analysis"
@@ -132,10 +133,15 @@ func Simulate(ctx context.Context, subject *analysis.Subject, q analysis.Questio
 }
 
 func (s *surveyed) answer(shape Shape, coarse, combined *mapping) Answer {
+	// The runs count cycles, which under drift last longer than the sequential run's ticks.
+	ticks := func(cycles sim.Tick) sim.Tick {
+		return cycles + sim.Tick(math.Round(float64(cycles)*(combined.clusters.Cycle()-1)))
+	}
 	a := Answer{
-		Shape: shape, Sequential: s.plain.time, Parallel: combined.best.time, Fine: combined.alone.time, Coarse: coarse.best.time,
+		Shape: shape, Sequential: s.plain.time, Parallel: ticks(combined.best.time), Fine: ticks(combined.alone.time), Coarse: ticks(coarse.best.time),
 		Scheduled: combined.costs != nil, Spread: []SpreadLoop{}, Usage: combined.best.Usage, Functions: s.functions(combined),
 	}
+	a.Frozen, a.Messages = ticks(a.Frozen), ticks(a.Messages)
 	a.Speedup, a.FineSpeedup, a.CoarseSpeedup = sim.Speedup(a.Sequential, a.Parallel), sim.Speedup(a.Sequential, a.Fine), sim.Speedup(a.Sequential, a.Coarse)
 	for loop, parts := range combined.best.parts {
 		if parts > 0 {

@@ -5,13 +5,12 @@ package machine
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"math"
 	"math/bits"
 	"slices"
 
 	"github.com/headroom/headroom/core/spell"
+	"github.com/headroom/headroom/core/tomlfile"
 )
 
 // The limits of a hierarchical machine.
@@ -53,6 +52,8 @@ type Clusters struct {
 	BankBusy    int    `toml:"bank_busy" json:"bank_busy"`
 	Conflicts   string `toml:"conflicts" json:"conflicts"`
 	Slack       int    `toml:"slack" json:"slack"`
+	// Drift is the share of a tick that each doubling of Processors adds to a cycle, to keep them in step.
+	Drift float64 `toml:"drift" json:"drift,omitempty"`
 }
 
 // A Network joins clusters. A message takes Startup cycles, and Hop more for each link that it crosses.
@@ -78,14 +79,9 @@ type networkDescription struct {
 	Overlap *bool `toml:"overlap"`
 }
 
-var clusterKeys = []string{
-	"like", "cluster", "cluster.count", "cluster.processors", "cluster.partitions", "cluster.register_banks", "cluster.memory_banks", "cluster.bank_busy",
-	"cluster.conflicts", "cluster.slack", "network", "network.topology", "network.startup", "network.hop", "network.overlap", "network.fetch_bytes",
-}
-
-func (m *Machine) readClusters(c *clusterDescription, n *networkDescription) error {
+func (m *Machine) readClusters(top tomlfile.Place, c *clusterDescription, n *networkDescription) error {
 	if c == nil && n != nil {
-		return errors.New("a [network] joins clusters; add a [cluster] table, with lines such as count = 8 and processors = 4")
+		return top.Key("network").Errorf("a [network] joins clusters; add a [cluster] table, with lines such as count = 8 and processors = 4")
 	} else if c == nil {
 		return nil
 	}
@@ -96,55 +92,48 @@ func (m *Machine) readClusters(c *clusterDescription, n *networkDescription) err
 	if !m.Network.Overlap {
 		m.Network.FetchBytes = cmp.Or(n.FetchBytes, int(m.WordBytes))
 	}
-	return cmp.Or(m.Clusters.check(), m.Network.check())
+	return cmp.Or(m.Clusters.check(top.Key("cluster")), m.Network.check(top.Key("network")))
 }
 
-func between(key string, value, least, most int) error {
-	if value < least || value > most {
-		return fmt.Errorf("[cluster] needs %s between %d and %d", key, least, most)
-	}
-	return nil
-}
-
-func (c *Clusters) check() error {
+func (c *Clusters) check(at tomlfile.Place) error {
 	switch err := cmp.Or(
-		between("count", c.Count, 1, MaxClusters),
-		between("processors", c.Processors, 1, MaxClusterSize),
-		between("partitions", c.Partitions, 1, min(c.Processors, maxPartitions)),
-		between("register_banks", c.RegisterBanks, 0, maxBanks),
-		between("memory_banks", c.MemoryBanks, 0, maxBanks),
-		between("bank_busy", c.BankBusy, 0, maxBusy),
-		between("slack", c.Slack, 0, maxSlack),
+		between(at, "count", c.Count, 1, MaxClusters),
+		between(at, "processors", c.Processors, 1, MaxClusterSize),
+		between(at, "partitions", c.Partitions, 1, min(c.Processors, maxPartitions)),
+		between(at, "register_banks", c.RegisterBanks, 0, maxBanks),
+		between(at, "memory_banks", c.MemoryBanks, 0, maxBanks),
+		between(at, "bank_busy", c.BankBusy, 0, maxBusy),
+		between(at, "slack", c.Slack, 0, maxSlack),
+		between(at, "drift", c.Drift, 0, 1),
 	); {
 	case err != nil:
 		return err
 	case bits.OnesCount(uint(c.Partitions)) != 1:
-		return errors.New("a cluster splits into halves, so partitions must be a power of two")
+		return at.Key("partitions").Errorf("a cluster splits into halves, so partitions must be a power of two")
 	case c.Conflicts != Freeze && c.Conflicts != Mask:
-		return fmt.Errorf("conflicts cannot be %q%s", c.Conflicts, spell.Hint(c.Conflicts, []string{Freeze, Mask}))
-	case (c.MemoryBanks == 0) != (c.BankBusy == 0):
-		return errors.New("memory_banks and bank_busy go together, as in memory_banks = 16 and bank_busy = 4")
+		return at.Key("conflicts").Errorf("conflicts cannot be %q%s", c.Conflicts, spell.Hint(c.Conflicts, []string{Freeze, Mask}))
+	case c.MemoryBanks > 0 && c.BankBusy == 0:
+		return at.Key("memory_banks").Errorf("memory_banks and bank_busy go together; add a line such as bank_busy = 4")
+	case c.MemoryBanks == 0 && c.BankBusy > 0:
+		return at.Key("bank_busy").Errorf("memory_banks and bank_busy go together; add a line such as memory_banks = 16")
 	case c.Conflicts == Mask && c.MemoryBanks == 0:
-		return errors.New(`conflicts = "mask" needs banks to conflict over; add memory_banks and bank_busy`)
-	case (c.Conflicts == Mask) != (c.Slack > 0):
-		return errors.New(`conflicts = "mask" and slack go together; slack is how many cycles early each load is issued, such as 8`)
+		return at.Key("conflicts").Errorf(`conflicts = "mask" needs banks to conflict over; add memory_banks and bank_busy`)
+	case c.Conflicts == Mask && c.Slack == 0:
+		return at.Key("conflicts").Errorf(`conflicts = "mask" and slack go together; slack is how many cycles early each load is issued, such as 8`)
+	case c.Conflicts != Mask && c.Slack > 0:
+		return at.Key("slack").Errorf(`conflicts = "mask" and slack go together; add the first, or leave slack out`)
 	}
 	return nil
 }
 
-func (n *Network) check() error {
+func (n *Network) check(at tomlfile.Place) error {
 	if topologies := []string{Hypercube, Mesh, Full}; !slices.Contains(topologies, n.Topology) {
-		return fmt.Errorf("there is no topology %q%s", n.Topology, spell.Hint(n.Topology, topologies))
-	}
-	if max(n.Startup, n.Hop) > maxLatency {
-		return fmt.Errorf("[network] startup and hop may be at most %d", maxLatency)
+		return at.Key("topology").Errorf("there is no topology %q%s", n.Topology, spell.Hint(n.Topology, topologies))
 	}
 	if n.FetchBytes != 0 && n.Overlap {
-		return errors.New("[network] fetch_bytes needs overlap = false, since values are otherwise sent before they are asked for")
-	} else if n.FetchBytes < 0 || n.FetchBytes > maxFetchBytes {
-		return fmt.Errorf("[network] needs fetch_bytes between 1 and %d", maxFetchBytes)
+		return at.Key("fetch_bytes").Errorf("fetch_bytes needs overlap = false, since values are otherwise sent before they are asked for")
 	}
-	return nil
+	return cmp.Or(between(at, "startup", n.Startup, 0, maxLatency), between(at, "hop", n.Hop, 0, maxLatency), between(at, "fetch_bytes", n.FetchBytes, 0, maxFetchBytes))
 }
 
 // Resized gives clusters of another size, with as many banks to a processor.
@@ -157,6 +146,9 @@ func (c Clusters) Resized(count, processors int) Clusters {
 	}
 	return c
 }
+
+// Cycle is how many ticks a cycle lasts. A lone processor's lasts one.
+func (c Clusters) Cycle() float64 { return 1 + c.Drift*math.Log2(float64(c.Processors)) }
 
 // Part gives one of the equal parts of a cluster.
 func (c Clusters) Part(parts int) Clusters {

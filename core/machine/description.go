@@ -5,17 +5,18 @@ package machine
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/headroom/headroom/core/spell"
+	"github.com/headroom/headroom/core/tomlfile"
 )
 
 const (
 	formatVersion = 1
+	maxWordBytes  = 4096
 	maxMegahertz  = 1_000_000
 	maxLatency    = 1 << 20
 )
@@ -37,61 +38,65 @@ type description struct {
 
 // Parse reads a description; source names it in errors.
 func Parse(source string, text []byte) (*Machine, error) {
-	d := description{Format: formatVersion, Name: source}
-	decoder := toml.NewDecoder(spell.Reader(bytes.NewReader(text))).DisallowUnknownFields()
-	if err := decoder.Decode(&d); err != nil {
-		return nil, positioned(source, err)
+	file, err := tomlfile.Read(source, text)
+	if err != nil {
+		return nil, err
 	}
-	if err := d.inherit(); err != nil {
-		return nil, fmt.Errorf("%s: %w", source, err)
+	top, d := file.Top(), description{Name: source}
+	// This comes first, since another format may have other keys.
+	if format, given := file.Values["format"].(int64); given && format != formatVersion {
+		return nil, top.Key("format").Errorf("format %d is not the one this headroom reads (%d); upgrade headroom", format, formatVersion)
+	}
+	if err := toml.NewDecoder(bytes.NewReader(file.Text)).DisallowUnknownFields().Decode(&d); err != nil {
+		return nil, explain(file, err)
+	}
+	if err := d.inherit(top.Key("like")); err != nil {
+		return nil, err
 	}
 	if d.Latency == nil && d.Units == nil && d.Summary == "" && d.Cluster == nil && d.Network == nil {
-		return nil, fmt.Errorf("%s describes no machine; add a [latency] table, with lines such as load = 2", source)
+		return nil, top.Errorf("this describes no machine; add a [latency] table, with lines such as load = 2")
 	}
-	if d.Format != formatVersion {
-		return nil, fmt.Errorf("%s: format %d is not the one this headroom reads (%d); upgrade headroom", source, d.Format, formatVersion)
+	m := &Machine{Name: d.Name, Summary: d.Summary, WordBytes: valueOr(d.WordBytes, 8), Megahertz: d.Megahertz}
+	if err := cmp.Or(
+		between(top, "word_bytes", m.WordBytes, 1, maxWordBytes),
+		between(top, "megahertz", m.Megahertz, 0, maxMegahertz),
+		m.readLatencies(top.Key("latency"), d.Latency),
+	); err != nil {
+		return nil, err
 	}
-	wordBytes := valueOr(d.WordBytes, 8)
-	if wordBytes == 0 || wordBytes > 4096 {
-		return nil, fmt.Errorf("%s: word_bytes must be between 1 and 4096", source)
+	if m.Assumed, err = classesNamed(top.Key("assumed"), d.Assumed); err != nil {
+		return nil, err
 	}
-	if !(d.Megahertz >= 0 && d.Megahertz <= maxMegahertz) {
-		return nil, fmt.Errorf("%s: megahertz must be between 0 and %d", source, maxMegahertz)
-	}
-	m := &Machine{Name: d.Name, Summary: d.Summary, WordBytes: wordBytes, Megahertz: d.Megahertz}
-	for class := range m.Latency {
-		m.Latency[class] = 1
-	}
-	for _, key := range slices.Sorted(maps.Keys(d.Latency)) {
-		class := slices.Index(classNames[:], key)
-		if class < 0 {
-			return nil, fmt.Errorf("%s: [latency] has no key %q%s", placeOf(key, source, text), key, spell.Hint(key, classNames[:]))
-		}
-		if d.Latency[key] > maxLatency {
-			return nil, fmt.Errorf("%s: the latency of %s is above the limit of %d", placeOf(key, source, text), key, maxLatency)
-		}
-		m.Latency[class] = d.Latency[key]
-	}
-	var err error
-	if m.Assumed, err = classesNamed(d.Assumed); err != nil {
-		return nil, fmt.Errorf("%s: assumed: %w", source, err)
-	}
-	if m.Units, err = readUnits(d.Units); err != nil {
-		return nil, fmt.Errorf("%s: %w", source, err)
-	}
-	if err := m.readClusters(d.Cluster, d.Network); err != nil {
-		return nil, fmt.Errorf("%s: %w", source, err)
+	if err := cmp.Or(m.readUnits(top.Key("unit"), d.Units), m.readClusters(top, d.Cluster, d.Network)); err != nil {
+		return nil, err
 	}
 	return m, nil
 }
 
+func (m *Machine) readLatencies(at tomlfile.Place, latencies map[string]uint64) error {
+	for class := range m.Latency {
+		m.Latency[class] = 1
+	}
+	for _, key := range slices.Sorted(maps.Keys(latencies)) {
+		class := slices.Index(classNames[:], key)
+		if class < 0 {
+			return at.Key(key).Errorf("[latency] has no key %q%s", key, classHint(key))
+		}
+		if latencies[key] > maxLatency {
+			return at.Key(key).Errorf("the latency of %s is above the limit of %d", key, maxLatency)
+		}
+		m.Latency[class] = latencies[key]
+	}
+	return nil
+}
+
 // inherit starts a description from the costs of the built-in machine that it is like.
-func (d *description) inherit() error {
+func (d *description) inherit(at tomlfile.Place) error {
 	if d.Like == "" {
 		return nil
 	}
 	if !slices.Contains(Names(), d.Like) {
-		return fmt.Errorf("like names a built-in machine, and there is no %q%s", d.Like, spell.Hint(d.Like, Names()))
+		return at.Errorf("like names a built-in machine, and there is no %q%s", d.Like, spell.Hint(d.Like, Names()))
 	}
 	base, err := Open(d.Like)
 	if err != nil {

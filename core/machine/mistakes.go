@@ -1,27 +1,51 @@
 package machine
 
-// This file words what the TOML decoder finds wrong, with its line and the nearest key.
+// This file words what is wrong with a description, with its position and the nearest name.
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/headroom/headroom/core/spell"
+	"github.com/headroom/headroom/core/tomlfile"
 )
 
-// placeOf adds to a file's name the line that sets a key, which the decoder does not tell of a map's.
-func placeOf(key, source string, text []byte) string {
-	at := regexp.MustCompile(`(?m)^([^#\n]*\W)?` + regexp.QuoteMeta(key) + `["']?[ \t]*=`).FindIndex(text)
-	if at == nil {
-		return source
+var keys = []string{
+	"format", "name", "summary", "word_bytes", "latency", "assumed", "megahertz", "like", "unit", "unit.name", "unit.count", "unit.classes", "unit.busy",
+	"cluster", "cluster.count", "cluster.processors", "cluster.partitions", "cluster.register_banks", "cluster.memory_banks", "cluster.bank_busy",
+	"cluster.conflicts", "cluster.slack", "cluster.drift", "network", "network.topology", "network.startup", "network.hop", "network.overlap", "network.fetch_bytes",
+}
+
+// between checks a key of a table. NaN is in no range.
+func between[T int | uint64 | float64](table tomlfile.Place, key string, value, least, most T) error {
+	if value >= least && value <= most {
+		return nil
 	}
-	return fmt.Sprintf("%s:%d", source, 1+bytes.Count(text[:at[1]], []byte("\n")))
+	return table.Key(key).Errorf("%s must be between %d and %d", key, int(least), int(most))
+}
+
+func classHint(name string) string {
+	return spell.HintOr(name, classNames[:], "; the classes are "+strings.Join(classNames[:], ", "))
+}
+
+// keyHint knows a key that is spelt right but stands in the wrong table.
+func keyHint(path []string) string {
+	last := path[len(path)-1]
+	switch i := slices.IndexFunc(keys, func(key string) bool { return strings.HasSuffix(key, "."+last) }); {
+	case slices.Contains(keys, last):
+		return "; put " + last + " above the first table"
+	case slices.Contains(classNames[:], last):
+		return "; put " + last + " under [latency]"
+	case i >= 0:
+		return "; did you mean " + keys[i] + "?"
+	}
+	return spell.HintOr(strings.Join(path, "."), keys, "; the keys are "+strings.Join(keys, ", "))
 }
 
 // mismatch matches the decoder's complaint about a value of the wrong kind, which speaks of Go's types.
@@ -37,20 +61,14 @@ func kindOf(goType string) string {
 	return cmp.Or(map[string]string{"string": "text in quotes", "float64": "a number without quotes", "bool": "true or false"}[goType], "a table")
 }
 
-func positioned(source string, err error) error {
+// explain words an error of the decoder.
+func explain(file *tomlfile.File, err error) error {
 	if strict, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		first := strict.Errors[0]
-		line, _ := first.Position()
-		key := strings.Join(first.Key(), ".")
-		known := []string{"format", "name", "summary", "word_bytes", "latency", "assumed", "megahertz", "unit", "unit.name", "unit.count", "unit.classes", "unit.busy"}
-		return fmt.Errorf("%s:%d: unknown key %q%s", source, line, key, spell.Hint(key, append(known, clusterKeys...)))
+		first := &strict.Errors[0]
+		return file.Reword(first, fmt.Sprintf("unknown key %q%s", strings.Join(first.Key(), "."), keyHint(first.Key())))
 	}
-	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := syntax.Position()
-		if kinds := mismatch.FindStringSubmatch(err.Error()); kinds != nil {
-			return fmt.Errorf("%s:%d: this %s should be %s", source, line, kinds[1], kindOf(kinds[2]))
-		}
-		return fmt.Errorf("%s:%d: %w", source, line, err)
+	if kinds := mismatch.FindStringSubmatch(err.Error()); kinds != nil {
+		return file.Reword(err, fmt.Sprintf("this %s should be %s", kinds[1], kindOf(kinds[2])))
 	}
-	return fmt.Errorf("%s: %w", source, err)
+	return file.Reword(err, strings.TrimPrefix(err.Error(), "toml: "))
 }

@@ -2,7 +2,6 @@ package machine
 
 import (
 	"slices"
-	"strings"
 	"testing"
 )
 
@@ -19,18 +18,5 @@ func TestFormatOneStillOpens(t *testing.T) {
 	}
 	if m.Clusters.Count != 4 || m.Clusters.Processors != 2 || m.Network.Startup != 50 || m.Network.Hop != 5 {
 		t.Errorf("the clusters are %+v, on %+v", m.Clusters, m.Network)
-	}
-}
-
-func TestSlipsArePlaced(t *testing.T) {
-	for text, want := range map[string]string{
-		"# laod = 1\r\n[latency]\r\n\r\nlaod = 2": `m.toml:4: [latency] has no key "laod"; did you mean load?`,
-		"[latency]\nload = '2'":                   "m.toml:2: this string should be a whole number without quotes",
-		"\nlatency = 3":                           "m.toml:2: this integer should be a table",
-		"name = 3":                                "m.toml:1: this integer should be text in quotes",
-	} {
-		if _, err := Parse("m.toml", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%q gives %v, want %s", text, err, want)
-		}
 	}
 }

@@ -3,10 +3,10 @@ package machine
 // This file describes scarce units, which only scheduling heeds.
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 
-	"github.com/headroom/headroom/core/spell"
+	"github.com/headroom/headroom/core/tomlfile"
 )
 
 const maxUnitCount, maxBusy = 1 << 16, 1000
@@ -32,35 +32,30 @@ func (m *Machine) UnitOf(class Class) int {
 	return slices.IndexFunc(m.Units, func(u Unit) bool { return slices.Contains(u.Classes, class) })
 }
 
-func readUnits(descriptions []unitDescription) ([]Unit, error) {
-	var m Machine
-	for _, d := range descriptions {
-		u := Unit{Name: d.Name, Count: valueOr(d.Count, 1), Busy: valueOr(d.Busy, 1)}
+func (m *Machine) readUnits(list tomlfile.Place, descriptions []unitDescription) error {
+	for i, d := range descriptions {
+		at, u := list.Item(i), Unit{Name: d.Name, Count: valueOr(d.Count, 1), Busy: valueOr(d.Busy, 1)}
 		var err error
-		u.Classes, err = classesNamed(d.Classes)
+		u.Classes, err = classesNamed(at.Key("classes"), d.Classes)
 		shared := slices.IndexFunc(u.Classes, func(class Class) bool { return m.UnitOf(class) >= 0 })
-		switch {
+		switch err := cmp.Or(err, between(at, "count", u.Count, 1, maxUnitCount), between(at, "busy", u.Busy, 1, maxBusy)); {
 		case err != nil:
-			return nil, fmt.Errorf("unit %q: %w", u.Name, err)
+			return err
 		case u.Name == "" || len(u.Classes) == 0:
-			return nil, fmt.Errorf(`[[unit]] number %d needs a name and classes, as in name = "memory" and classes = ["load", "store"]`, len(m.Units)+1)
-		case u.Count < 1 || u.Count > maxUnitCount:
-			return nil, fmt.Errorf("unit %q: count must be between 1 and %d", u.Name, maxUnitCount)
-		case u.Busy < 1 || u.Busy > maxBusy:
-			return nil, fmt.Errorf("unit %q: busy must be between 1 and %d", u.Name, maxBusy)
+			return at.Errorf(`a [[unit]] needs a name and classes, as in name = "memory" and classes = ["load", "store"]`)
 		case shared >= 0:
-			return nil, fmt.Errorf("unit %q: %s has a unit already, and a class can need only one", u.Name, u.Classes[shared])
+			return at.Key("classes").Item(shared).Errorf("%s has a unit already, and a class can need only one", u.Classes[shared])
 		}
 		m.Units = append(m.Units, u)
 	}
-	return m.Units, nil
+	return nil
 }
 
-func classesNamed(names []string) (classes []Class, err error) {
-	for _, name := range names {
+func classesNamed(list tomlfile.Place, names []string) (classes []Class, err error) {
+	for i, name := range names {
 		class := slices.Index(classNames[:], name)
 		if class < 0 {
-			return nil, fmt.Errorf("there is no class %q%s", name, spell.Hint(name, classNames[:]))
+			return nil, list.Item(i).Errorf("there is no class %q%s", name, classHint(name))
 		}
 		classes = append(classes, Class(class))
 	}

@@ -4,7 +4,6 @@ package study
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -59,11 +58,11 @@ func Parse(source string, text []byte, flags Flags) (*Study, error) {
 	slurm := top.table("slurm")
 	slurm.allow("options", "tasks")
 	s.Slurm = Slurm{Options: slurm.words("options"), Tasks: slurm.number("tasks", 1, maxPoints, defaultTasks)}
-	if slices.ContainsFunc(s.Slurm.Options, func(option string) bool { return !strings.HasPrefix(option, "-") }) {
-		slurm.failf("options", `write each of sbatch's options as one word with its value, as in "--time=30"`)
+	if i := slices.IndexFunc(s.Slurm.Options, func(option string) bool { return !strings.HasPrefix(option, "-") }); i >= 0 {
+		slurm.failAt(slurm.at.Key("options").Item(i), `write each of sbatch's options as one word with its value, as in "--time=30"`)
 	}
-	if top.fault == nil && s.Size() > maxPoints {
-		return nil, fmt.Errorf("%s asks for %d simulations, and the limit is %d; split it", source, s.Size(), maxPoints)
+	if s.Size() > maxPoints {
+		top.failf("program", "the study asks for %d simulations, and the limit is %d; split it", s.Size(), maxPoints)
 	}
 	return s, top.fault
 }
@@ -123,9 +122,9 @@ func (f Flags) settings(t table, own ...string) (settings []setting) {
 			return nil
 		}
 		s.values = t.words(key)
-		for _, value := range s.values {
+		for index, value := range s.values {
 			if err := flag.Check(value); err != nil {
-				t.failf(key, "%s: %v", key, err)
+				t.failAt(t.at.Key(key).Item(index), "%s: %v", key, err)
 			}
 		}
 		if _, list := t.values[key].([]any); list && !flag.List {

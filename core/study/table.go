@@ -1,128 +1,48 @@
 package study
 
-// This file reads TOML into tables that know where each of their keys stands.
+// This file reads the values of TOML tables, and notes the first that is wrong.
 
 import (
-	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-	"github.com/pelletier/go-toml/v2/unstable"
-
 	"github.com/headroom/headroom/core/spell"
+	"github.com/headroom/headroom/core/tomlfile"
 )
 
 // A file keeps the first fault that its tables find, so that reading need not stop to ask.
 type file struct {
-	name string
-	text []byte
-	// offsets go by a key's path, in which a table of a list has its index.
-	offsets map[string]int
-	places  places
-	fault   error
+	places places
+	fault  error
 }
 
 type table struct {
 	*file
-	path   string
+	at     tomlfile.Place
 	title  string // as in "[[program]]"
 	values map[string]any
 }
 
-func join(path, key string) string { return path + "\x00" + key }
-
 func readTOML(name string, raw []byte) (table, error) {
-	text, err := io.ReadAll(spell.Reader(bytes.NewReader(raw)))
+	f, err := tomlfile.Read(name, raw)
 	if err != nil {
-		return table{}, fmt.Errorf("%s: %w", name, err)
+		return table{}, err
 	}
-	top := table{file: &file{name: name, text: text, offsets: map[string]int{}, places: places{}}, title: "a study"}
-	if err := toml.Unmarshal(text, &top.values); err != nil {
-		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, column := syntax.Position()
-			return top, fmt.Errorf("%s:%d:%d: %s", name, line, column, strings.TrimPrefix(err.Error(), "toml: "))
-		}
-		return top, fmt.Errorf("%s: %w", name, err)
-	}
-	top.locateKeys()
-	return top, nil
-}
-
-func (f *file) locateKeys() {
-	var parser unstable.Parser
-	parser.Reset(f.text)
-	lengths, current := map[string]int{}, ""
-	for parser.NextExpression() {
-		node := parser.Expression()
-		if node.Kind == unstable.KeyValue {
-			f.locateValue(current, node)
-			continue
-		}
-		current = ""
-		for keys := node.Key(); keys.Next(); {
-			current = f.mark(join(current, string(keys.Node().Data)), keys.Node())
-			if keys.IsLast() && node.Kind == unstable.ArrayTable {
-				lengths[current]++
-			}
-			if length := lengths[current]; length > 0 {
-				current = f.mark(join(current, strconv.Itoa(length-1)), keys.Node())
-			}
-		}
-	}
-}
-
-func (f *file) mark(path string, node *unstable.Node) string {
-	if _, seen := f.offsets[path]; !seen {
-		f.offsets[path] = int(node.Raw.Offset)
-	}
-	return path
-}
-
-func (f *file) locateValue(path string, node *unstable.Node) {
-	switch node.Kind {
-	case unstable.KeyValue:
-		for keys := node.Key(); keys.Next(); {
-			path = f.mark(join(path, string(keys.Node().Data)), keys.Node())
-		}
-		f.locateValue(path, node.Value())
-	case unstable.InlineTable:
-		f.mark(path, node)
-		for children := node.Children(); children.Next(); {
-			f.locateValue(path, children.Node())
-		}
-	case unstable.Array:
-		for index, children := 0, node.Children(); children.Next(); index++ {
-			f.locateValue(join(path, strconv.Itoa(index)), children.Node())
-		}
-	default:
-	}
-}
-
-// offset is that of a key, or of its table if the key is not there.
-func (t table) offset(key string) int {
-	if offset, found := t.offsets[join(t.path, key)]; found {
-		return offset
-	}
-	return t.offsets[t.path]
-}
-
-func (f *file) place(offset int) string {
-	before := f.text[:offset]
-	line, column := bytes.Count(before, []byte("\n"))+1, len(bytes.Runes(before[bytes.LastIndexByte(before, '\n')+1:]))+1
-	return fmt.Sprintf("%s:%d:%d", f.name, line, column)
+	return table{&file{places: places{}}, f.Top(), "a study", f.Values}, nil
 }
 
 func (t table) failf(key, format string, operands ...any) {
+	t.failAt(t.at.Key(key), format, operands...)
+}
+
+func (t table) failAt(at tomlfile.Place, format string, operands ...any) {
 	if t.fault == nil {
-		t.fault = fmt.Errorf("%s: %s", t.place(t.offset(key)), fmt.Sprintf(format, operands...))
+		t.fault = at.Errorf(format, operands...)
 	}
 }
 
@@ -141,7 +61,7 @@ func (p places) before(message string) string {
 
 // keys are in the file's order.
 func (t table) keys() []string {
-	return slices.SortedFunc(maps.Keys(t.values), func(a, b string) int { return cmp.Compare(t.offset(a), t.offset(b)) })
+	return slices.SortedFunc(maps.Keys(t.values), func(a, b string) int { return cmp.Compare(t.at.Key(a).Offset(), t.at.Key(b).Offset()) })
 }
 
 func (t table) has(key string) bool { return t.values[key] != nil }
@@ -176,22 +96,22 @@ func (t table) words(key string) []string {
 		return nil
 	}
 	words := []string{}
-	for _, item := range t.items(key) {
+	for index, item := range t.items(key) {
 		switch item := item.(type) {
 		case string, int64, bool:
 			words = append(words, fmt.Sprint(item))
 		case float64:
 			words = append(words, strconv.FormatFloat(item, 'f', -1, 64))
 		default:
-			t.failf(key, "%s must be text or a number, or a list of those", key)
+			t.failAt(t.at.Key(key).Item(index), "%s must be text or a number, or a list of those", key)
 		}
 	}
 	if slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, "\x00") }) {
 		t.failf(key, "%s has a zero byte, which no command line can carry", key)
 	}
-	for _, word := range words {
+	for index, word := range words {
 		if quoted := strconv.Quote(word); t.places[quoted] == "" {
-			t.places[quoted] = t.place(t.offset(key))
+			t.places[quoted] = t.at.Key(key).Item(index).String()
 		}
 	}
 	return words
@@ -219,9 +139,9 @@ func (t table) number(key string, least, most, otherwise int) int {
 func (t table) tables(key, title string) (tables []table) {
 	_, list := t.values[key].([]any)
 	for index, item := range t.items(key) {
-		inner := table{file: t.file, path: join(t.path, key), title: title}
-		if _, located := t.offsets[join(inner.path, strconv.Itoa(index))]; list && located {
-			inner.path = join(inner.path, strconv.Itoa(index))
+		inner := table{file: t.file, at: t.at.Key(key), title: title}
+		if list {
+			inner.at = inner.at.Item(index)
 		}
 		switch item := item.(type) {
 		case map[string]any:
@@ -229,7 +149,7 @@ func (t table) tables(key, title string) (tables []table) {
 		case string:
 			inner.values = map[string]any{"name": item}
 		default:
-			t.failf(key, "%s must be a table; write %s above its keys", key, title)
+			t.failAt(inner.at, "%s must be a table; write %s above its keys", key, title)
 		}
 		tables = append(tables, inner)
 	}
@@ -242,5 +162,5 @@ func (t table) table(key string) table {
 	if !ok && t.has(key) {
 		t.failf(key, "%s must be one table; write [%[1]s] above its keys", key)
 	}
-	return table{t.file, join(t.path, key), "[" + key + "]", values}
+	return table{t.file, t.at.Key(key), "[" + key + "]", values}
 }
