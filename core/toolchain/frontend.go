@@ -15,7 +15,7 @@ import (
 )
 
 // SourceExtensions are those of the files that FrontEnd takes.
-var SourceExtensions = slices.Concat([]string{".c", ".i", ".ll", ".cpp", ".cc", ".cxx", ".c++", ".C", ".ii"}, fortranExtensions)
+var SourceExtensions = slices.Concat([]string{".c", ".i", ".ll", ".cpp", ".cc", ".cxx", ".c++", ".cp", ".C", ".CPP", ".CC", ".CXX", ".C++", ".ii"}, fortranExtensions)
 
 // frontEndFlags keep the IR close to the source: no pass runs, values keep the
 // names that say what they were, and libc's headers call plain functions.

@@ -36,7 +36,7 @@ type member struct {
 }
 
 // IsDatabase reports whether a file is a compile_commands.json, by its name.
-func IsDatabase(path string) bool { return filepath.Ext(path) == ".json" }
+func IsDatabase(path string) bool { return strings.EqualFold(filepath.Ext(path), ".json") }
 
 // OpenDatabase compiles a database's sources, each with its own flags and then the given ones.
 // The program is all of them or, if some are named, those and what they need.

@@ -117,6 +117,8 @@ func (c *Call) addFile(recipe *tracer.Recipe, name string) error {
 		recipe.LinkFlags = append(recipe.LinkFlags, toolchain.Operand(name))
 	case isProject(name):
 		recipe.Files = append(recipe.Files, name)
+	case isSource(strings.ToLower(name)):
+		return fmt.Errorf("compilers do not know the suffix of %s; rename it to end in %s", name, extensionOf(name))
 	default:
 		return fmt.Errorf("%s is not a kind of program that headroom reads (%s, %s, %s, compile_commands.json, or an executable from headroom cc); a program's own arguments go after --",
 			name, strings.Join(toolchain.SourceExtensions, ", "), savedExtension, textExtension)
