@@ -53,6 +53,8 @@ type Swap struct {
 	// After is null unless the swap is legal. Gain is the time before over the time after.
 	After *Answer  `json:"after"`
 	Gain  *float64 `json:"gain"`
+	// OtherGains has one for each further question, if there is a Gain.
+	OtherGains []float64 `json:"-"`
 
 	Position trace.Position `json:"-"`
 	nest     *interchange.Nest
@@ -81,8 +83,9 @@ type ReorderedReduction struct {
 
 // Interchange tries the swap of two loops. Without an inner one it takes the
 // hottest directly inside the outer, and with neither it tries every hot pair.
-// In the swapped run, the question's names stand for the same places in the nest.
-func (s *Subject) Interchange(ctx context.Context, q Question, outer, inner string) ([]Swap, error) {
+// In the swapped run, a question's names stand for the same places in the nest.
+// Other questions are asked in the same passes, but only if some swap is legal.
+func (s *Subject) Interchange(ctx context.Context, q Question, outer, inner string, others ...Question) ([]Swap, error) {
 	if err := errors.Join(q.Check(s.Program), s.checkPair(outer, inner)); err != nil {
 		return nil, err
 	}
@@ -102,14 +105,20 @@ func (s *Subject) Interchange(ctx context.Context, q Question, outer, inner stri
 			return nil, err
 		}
 	}
-	before, err := s.Simulate(ctx, q)
+	questions := []Question{q}
+	if slices.ContainsFunc(swaps, Swap.isLegal) {
+		questions = append(questions, others...)
+	}
+	before, err := s.Simulate(ctx, questions...)
 	for i := 0; i < len(swaps) && err == nil; i++ {
-		if swaps[i].Before = before[0]; swaps[i].Verdict == Legal || swaps[i].Verdict == Reorders {
-			err = s.timeSwap(ctx, q, &swaps[i])
+		if swaps[i].Before = before[0]; swaps[i].isLegal() {
+			err = s.timeSwap(ctx, questions, before, &swaps[i])
 		}
 	}
 	return swaps, err
 }
+
+func (swap Swap) isLegal() bool { return swap.Verdict == Legal || swap.Verdict == Reorders }
 
 // checkPair finds what it can before the run.
 func (s *Subject) checkPair(outer, inner string) error {
@@ -243,18 +252,38 @@ func (swap *Swap) take(f interchange.Finding) {
 	}
 }
 
-// timeSwap asks the question of the swapped run, as of any other.
-func (s *Subject) timeSwap(ctx context.Context, q Question, swap *Swap) error {
+// timeSwap asks the questions of the swapped run, as of any other.
+func (s *Subject) timeSwap(ctx context.Context, questions []Question, before []Answer, swap *Swap) error {
 	run, err := interchange.Swap(swap.nest, s.Pass)
 	if err != nil {
 		return err
 	}
-	// A line alone would now also name the copies of its loop.
+	renamed := make([]Question, len(questions))
+	for i, q := range questions {
+		renamed[i] = s.withFullNames(q, swap.nest)
+	}
+	swapped := NewSubject(run, s.Machine)
+	defer swapped.Close()
+	swapped.pieces = s.pieces
+	after, err := swapped.Simulate(ctx, renamed...)
+	if err != nil {
+		return err
+	}
+	gains := make([]float64, len(after))
+	for i := range after {
+		gains[i] = sim.Speedup(before[i].Parallel, after[i].Parallel)
+	}
+	swap.After, swap.Gain, swap.OtherGains = &after[0], &gains[0], gains[1:]
+	return nil
+}
+
+// withFullNames fits a question to a swapped nest, where a line alone would also name the copies of its loop.
+func (s *Subject) withFullNames(q Question, nest *interchange.Nest) Question {
 	only := q.Only
 	q.Only = nil
 	for _, name := range only {
 		id, _ := FindLoop(s.Program, name) // checked already
-		if q.Only = append(q.Only, s.Program.Loops[id].Name); slices.Contains(swap.nest.Loops, id) {
+		if q.Only = append(q.Only, s.Program.Loops[id].Name); slices.Contains(nest.Loops, id) {
 			for _, suffix := range interchange.CopySuffixes {
 				q.Only = append(q.Only, s.Program.Loops[id].Name+suffix)
 			}
@@ -264,12 +293,5 @@ func (s *Subject) timeSwap(ctx context.Context, q Question, swap *Swap) error {
 		id, _ := FindLoop(s.Program, q.Loop)
 		q.Loop = s.Program.Loops[id].Name
 	}
-	swapped := NewSubject(run, s.Machine)
-	defer swapped.Close()
-	swapped.pieces = s.pieces
-	after, err := swapped.Simulate(ctx, q)
-	if err == nil {
-		swap.After, swap.Gain = &after[0], new(sim.Speedup(swap.Before.Parallel, after[0].Parallel))
-	}
-	return err
+	return q
 }

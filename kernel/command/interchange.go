@@ -5,7 +5,6 @@ package command
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/spf13/pflag"
 
@@ -70,19 +69,18 @@ const smallProcs, smallTaskCost = 8, 200
 
 // trySwaps also times the swaps on a small machine, and gives that scenario, unless the question has limits of its own.
 func trySwaps(ctx context.Context, subject *analysis.Subject, q analysis.Question, outer, inner string) ([]reports.Swap, *analysis.Question, error) {
-	tried, err := subject.Interchange(ctx, q, outer, inner)
+	var others []analysis.Question
+	if q.Procs == 0 && len(q.Only) == 0 && q.TaskCost == 0 && q.Strategy == sim.Doacross {
+		others = append(others, q)
+		others[0].Procs, others[0].Assign, others[0].TaskCost = smallProcs, sim.Block, smallTaskCost
+	}
+	tried, err := subject.Interchange(ctx, q, outer, inner, others...)
+	var small *analysis.Question
 	swaps := make([]reports.Swap, len(tried))
-	for i := range tried {
-		swaps[i].Swap = tried[i]
+	for i, swap := range tried {
+		if swaps[i].Swap = swap; len(swap.OtherGains) > 0 {
+			swaps[i].SmallGain, small = &swap.OtherGains[0], &others[0]
+		}
 	}
-	limited := q.Procs > 0 || len(q.Only) > 0 || q.TaskCost > 0 || q.Strategy != sim.Doacross
-	if err != nil || limited || !slices.ContainsFunc(tried, func(s analysis.Swap) bool { return s.Gain != nil }) {
-		return swaps, nil, err
-	}
-	q.Procs, q.Assign, q.TaskCost = smallProcs, sim.Block, smallTaskCost
-	tried, err = subject.Interchange(ctx, q, outer, inner)
-	for i := range tried {
-		swaps[i].SmallGain = tried[i].Gain
-	}
-	return swaps, &q, err
+	return swaps, small, err
 }
