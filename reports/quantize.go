@@ -17,12 +17,15 @@ import (
 
 const briefBoxes, briefNestDependences, briefRefusals = 6, 8, 3
 
+// clearlyFaster is the least ratio of cycles that is worth telling of.
+const clearlyFaster = 1.05
+
 // A Quantization is a nest that ran in boxes.
 type Quantization struct {
 	*quantize.Result
 	// Schedule is that of the rewritten function.
 	Schedule *Schedule
-	// Budget is 0 if the box is the user's. Otherwise Candidates has all the boxes of its size.
+	// Budget is 0 if the box is the user's. Otherwise Candidates has those that ran, and then the others of the largest size.
 	Budget     int
 	Candidates []quantize.Candidate
 	// Refused says why busier nests were passed over.
@@ -33,7 +36,7 @@ type Quantization struct {
 
 // Document gives the figures and the new bounds. A page has the iteration space and the schedule too.
 func (q *Quantization) Document(show ScheduleParts, brief bool) *doc.Document {
-	d := doc.New(fmt.Sprintf("The nest at %s, in %s", q.Nest.Name(), q.Schedule.Name), q.headline(), q.facts())
+	d := doc.New(fmt.Sprintf("The nest at %s, in %s", q.Nest.Name(), q.Schedule.Name), slices.Concat(q.betterUnwound(), []doc.Block{q.headline(), q.facts()})...)
 	for _, refusal := range q.Refused[:min(len(q.Refused), briefRefusals)] {
 		d.Add(doc.Note(doc.Plainf("A busier nest was passed over. %v.", refusal)))
 	}
@@ -49,7 +52,7 @@ func (q *Quantization) Document(show ScheduleParts, brief bool) *doc.Document {
 		if brief {
 			table = table.Top(briefBoxes)
 		}
-		d.Add(doc.NewSection("Boxes of "+display.Count(q.Box.Iterations(), "iteration"), table))
+		d.Add(doc.NewSection("Boxes", table))
 	}
 	if !brief {
 		d.Add(doc.NewSection("The iteration space", boxFigure(q.Nest, q.Box)))
@@ -59,6 +62,16 @@ func (q *Quantization) Document(show ScheduleParts, brief bool) *doc.Document {
 		d.Add(doc.NewSection("The schedule", q.Schedule.Document(show, brief).Blocks...))
 	}
 	return d
+}
+
+// betterUnwound comes first where no box does as well as plain unwinding, which has no leads or leftovers.
+func (q *Quantization) betterUnwound() []doc.Block {
+	u := q.Unwound
+	if q.Budget == 0 || u == nil || !q.Quantized.Verified() || float64(u.Cycles)*clearlyFaster >= float64(min(q.Quantized.Cycles, q.Plain.Cycles)) {
+		return nil
+	}
+	return []doc.Block{doc.Plain("The best choice found is to unwind only the inner loop, as ").Code(fmt.Sprintf("schedule --unwind %d", u.Options.Unwind)).
+		Plain(" does: a gain of ").Emphasis(display.Ratio(quotient(q.Plain.Cycles, u.Cycles))).Plain(". The best box follows.")}
 }
 
 func (q *Quantization) headline() doc.Block {
@@ -93,7 +106,9 @@ func (q *Quantization) facts() (facts doc.Facts) {
 		facts = facts.With("Left outside", doc.Plain(q.Nest.Limit.Error()))
 	}
 	box := doc.Plain(display.Count(q.Box.Iterations(), "iteration"))
-	if q.Budget > 0 {
+	if len(q.Tried) > 1 {
+		box = box.Plainf(", the fastest of %d boxes within a budget of %d", len(q.Tried), q.Budget)
+	} else if q.Budget > 0 {
 		box = box.Plainf(", the most that a budget of %d, the dependences and the trips allow", q.Budget)
 	}
 	if q.Quantized.Verified() {
@@ -146,11 +161,13 @@ func nestDependences(n *quantize.Nest, brief bool) []doc.Block {
 }
 
 func boxTable(candidates []quantize.Candidate) *doc.Table {
-	t := doc.NewTable(doc.CodeColumn("box"), doc.TextColumn("slant"), doc.TextColumn("verdict"), doc.TextColumn("why"))
+	t := doc.NewTable(doc.CodeColumn("box"), doc.TextColumn("slant"), doc.TextColumn("verdict"), doc.TextColumn("note"))
 	for _, c := range candidates {
 		slant, verdict, why := c.Slant(), doc.Badge("legal", tone.Good), ""
 		if d := c.Forbidden; d != nil {
 			verdict, why = doc.Badge("illegal", tone.Bad), fmt.Sprintf("%s on %s, %s", d.Kind, d.Source, d.Vector())
+		} else if c.Cycles > 0 {
+			why = "it ran in " + display.Count(c.Cycles, "cycle")
 		} else if c.TooLong {
 			why = "but too long for this run's trips"
 		}

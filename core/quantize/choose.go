@@ -108,6 +108,8 @@ type Candidate struct {
 	Forbidden *Dependence `json:"forbidden_by,omitempty"`
 	// TooLong says that the loops made too few trips to fill it.
 	TooLong bool `json:"too_long,omitempty"`
+	// Cycles is 0 unless it ran.
+	Cycles uint64 `json:"cycles,omitempty"`
 }
 
 // Largest finds the legal box with most iterations, up to a budget, and of those the squarest. It lists all of that size, the best first.
@@ -116,22 +118,26 @@ func (n *Nest) Largest(budget int, slants []Slant) []Candidate {
 	for size := budget; ; size-- {
 		var found []Candidate
 		for _, sides := range shapes(size, len(n.Levels)) {
-			c := Candidate{Box: Box{sides, slants}}
-			if slants == nil {
-				c.Box, c.Forbidden = n.Slanted(sides...)
-			} else {
-				c.Forbidden = n.Forbids(c.Box)
-			}
-			for k, level := range n.Levels {
-				c.TooLong = c.TooLong || level.Trips > 0 && float64(c.reach(k)) > max(level.Trips, 1)
-			}
-			found = append(found, c)
+			found = append(found, n.judge(sides, slants))
 		}
 		slices.SortStableFunc(found, func(a, b Candidate) int { return slices.Compare(a.demerits(), b.demerits()) })
 		if found[0].Forbidden == nil && !found[0].TooLong || size <= 1 {
 			return found
 		}
 	}
+}
+
+func (n *Nest) judge(sides []int, slants []Slant) Candidate {
+	c := Candidate{Box: Box{sides, slants}}
+	if slants == nil {
+		c.Box, c.Forbidden = n.Slanted(sides...)
+	} else {
+		c.Forbidden = n.Forbids(c.Box)
+	}
+	for k, level := range n.Levels {
+		c.TooLong = c.TooLong || level.Trips > 0 && float64(c.reach(k)) > max(level.Trips, 1)
+	}
+	return c
 }
 
 func (c Candidate) demerits() []int64 {

@@ -3,9 +3,11 @@ package quantize
 // This file schedules and runs a nest with and without its box.
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/headroom/headroom/core/schedule"
 	"github.com/headroom/headroom/core/vliw/native"
@@ -18,7 +20,9 @@ const MaxOperations = 40_000
 type Result struct {
 	Nest *Nest
 	Box  Box
-	// Unwound has every innermost loop unwound to the box's size. It is nil for a box of 1.
+	// Tried has every box that was scheduled, the fastest first.
+	Tried []Candidate
+	// Unwound has every innermost loop unwound to the size of the first box that was given. It is nil for a box of 1.
 	// The sequential cycles of all three are the untouched function's.
 	Plain, Unwound, Quantized *schedule.Result
 	// Sequential is the rewritten function before scheduling, and has not run.
@@ -52,17 +56,38 @@ func (n *Nest) operations(b Box) (total int) {
 	return total + rows*n.Operations()
 }
 
-// Quantize schedules and runs a nest's function three ways. A legal box must verify; an illegal one runs too, to show what it does.
-func (s *Subject) Quantize(ctx context.Context, n *Nest, b Box, o schedule.Options, progress func(string)) (*Result, error) {
-	if size := n.operations(b); size > MaxOperations {
-		return nil, fmt.Errorf("%s would add about %d operations, and the limit is %d; choose a smaller box", b, size, MaxOperations)
+// Quantize schedules and runs a nest's function without a box, unwound, and in each of some boxes, of which it keeps the fastest.
+// A legal box must verify; an illegal one runs too, to show what it does.
+func (s *Subject) Quantize(ctx context.Context, n *Nest, boxes []Box, o schedule.Options, progress func(string)) (*Result, error) {
+	base := Result{Nest: n, Box: boxes[0]}
+	if size := n.operations(base.Box); size > MaxOperations {
+		return nil, fmt.Errorf("%s would add about %d operations, and the limit is %d; choose a smaller box", base.Box, size, MaxOperations)
 	}
-	r := &Result{Nest: n, Box: b}
 	progress("scheduling and running it without a box")
-	if err := s.without(ctx, r, o); err != nil {
+	if err := s.without(ctx, &base, o); err != nil {
 		return nil, err
 	}
-	progress("scheduling and running it in boxes")
+	var best *Result
+	var tried []Candidate
+	for i, b := range boxes {
+		progress("scheduling and running it in boxes of " + b.Shape())
+		r, err := s.inBoxes(ctx, base, b, o, i == len(boxes)-1)
+		if err != nil {
+			return nil, err
+		}
+		if tried = append(tried, Candidate{Box: b, Cycles: r.Quantized.Cycles}); best == nil || r.Quantized.Cycles < best.Quantized.Cycles {
+			best = r
+		}
+	}
+	slices.SortStableFunc(tried, func(a, b Candidate) int { return cmp.Compare(a.Cycles, b.Cycles) })
+	best.Tried = tried
+	return best, nil
+}
+
+// inBoxes completes a result for one box. Only the last run leaves the program's files changed.
+func (s *Subject) inBoxes(ctx context.Context, base Result, b Box, o schedule.Options, last bool) (*Result, error) {
+	r, n := &base, base.Nest
+	r.Box = b
 	f, boxes, err := n.Rewrite(b)
 	if err != nil {
 		return nil, err
@@ -85,6 +110,9 @@ func (s *Subject) Quantize(ctx context.Context, n *Nest, b Box, o schedule.Optio
 	r.Quantized.Loops[r.Boxes].Name += " (boxes)"
 	if difference, differs := errors.AsType[*native.Difference](err); differs && n.Forbids(b) != nil {
 		r.Corruption, err = difference.What, nil
+	}
+	if err == nil && !last {
+		err = subject.Undo()
 	}
 	return r, err
 }

@@ -153,7 +153,7 @@ func TestAnIllegalBoxCorruptsTheResult(t *testing.T) {
 		if d := n.Forbids(b); d == nil || d.Kind != kind {
 			t.Fatalf("%s is forbidden by %v", function, d)
 		}
-		if r := must(subject.Quantize(t.Context(), n, b, options(t, "list", "unit", 0), func(string) {}))(t); r.Corruption == "" || r.Quantized.Verified() {
+		if r := must(subject.Quantize(t.Context(), n, []quantize.Box{b}, options(t, "list", "unit", 0), func(string) {}))(t); r.Corruption == "" || r.Quantized.Verified() {
 			t.Errorf("%s came through %s unharmed", function, b)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/pflag"
 
@@ -22,7 +23,7 @@ var quantizeCommand = Command{
 	Summary: "Which unwinding of this nest is legal, and what does it gain?",
 	Help: "Unwinds several loops of a nest at once into a box, slanted if the dependences need it, and shows the new bounds. " +
 		"The function is then scheduled as by `schedule`, with and without the box; both run in the program, are verified, and have their cycles counted.\n\n" +
-		"Without `--box` it takes the largest legal box within `--budget`, and of those the squarest. " +
+		"Without `--box` it runs up to four legal boxes within `--budget`, and keeps the fastest. " +
 		"A slant of 1/2 makes every second row lag one more iteration behind the first. " +
 		"Three loops have three slants: the second by the first, the third by the first, and the third by the second.",
 	Example: "quantize quantum\nquantize quantum --box 3x3 --slant 1/2\nquantize quantum --box 3x3 --force\n" +
@@ -95,6 +96,11 @@ func (f *quantizeFlags) quantize(ctx context.Context, p *scheduledProgram, s *re
 	if err := f.fill(ctx, p, q, f.choose); err != nil {
 		return nil, err
 	}
+	if q.Budget > 0 {
+		q.Candidates = slices.Concat(q.Tried, slices.DeleteFunc(q.Candidates, func(c quantize.Candidate) bool {
+			return slices.ContainsFunc(q.Tried, func(tried quantize.Candidate) bool { return tried.Shape() == c.Shape() })
+		}))
+	}
 	s.Result, s.Before = q.Quantized, q.Sequential
 	ended := runJSON{s.Program, outcomeOf(q.Plain)}
 	return &Result{
@@ -103,8 +109,8 @@ func (f *quantizeFlags) quantize(ctx context.Context, p *scheduledProgram, s *re
 	}, nil
 }
 
-// fill finds the nest, has a box chosen for it, and runs that.
-func (f *quantizeFlags) fill(ctx context.Context, p *scheduledProgram, q *reports.Quantization, choose func(*quantize.Nest, *reports.Quantization) (quantize.Box, error)) (err error) {
+// fill finds the nest, has boxes chosen for it, and runs them.
+func (f *quantizeFlags) fill(ctx context.Context, p *scheduledProgram, q *reports.Quantization, choose func(*quantize.Nest, *reports.Quantization) ([]quantize.Box, error)) (err error) {
 	var function *ir.Function
 	if f.function != "" || f.inline || f.loop == "" && p.kernel != "" {
 		if function, err = p.function(ctx, f.function, f.Machine); err == nil && f.inline {
@@ -129,9 +135,9 @@ func (f *quantizeFlags) fill(ctx context.Context, p *scheduledProgram, q *report
 		if err != nil {
 			return err
 		}
-		box, err := choose(nest, q)
+		boxes, err := choose(nest, q)
 		if q.Refused = refused; err == nil {
-			q.Result, err = subject.Quantize(ctx, nest, box, f.Options, func(what string) { p.call.Screen.Progress(nest.Name() + ": " + what) })
+			q.Result, err = subject.Quantize(ctx, nest, boxes, f.Options, func(what string) { p.call.Screen.Progress(nest.Name() + ": " + what) })
 		}
 		return err
 	}
@@ -145,25 +151,26 @@ func (f *quantizeFlags) fill(ctx context.Context, p *scheduledProgram, q *report
 	return err
 }
 
-// choose checks the user's box, or else finds one and notes its rivals.
-func (f *quantizeFlags) choose(nest *quantize.Nest, q *reports.Quantization) (quantize.Box, error) {
+// choose checks the user's box, or else finds those that are worth running.
+func (f *quantizeFlags) choose(nest *quantize.Nest, q *reports.Quantization) ([]quantize.Box, error) {
 	box, err := nest.Fit(f.sides, f.slants)
 	switch {
 	case err != nil:
-		return box, err
+		return nil, err
 	case f.sides == nil:
 		if q.Budget = cmp.Or(f.budget, nest.Budget()); f.slants == nil {
 			box.Slants = nil
 		}
 		q.Candidates = nest.Largest(q.Budget, box.Slants)
-		return q.Candidates[0].Box, nil
+		largest := q.Candidates[0].Box
+		return append([]quantize.Box{largest}, nest.Rivals(largest, q.Budget, box.Slants)...), nil
 	case f.slant == leastSlant:
 		box, _ = nest.Slanted(box.Sides...) // the check below tells what forbids it
 	}
 	if illegal := nest.Check(box); illegal != nil && !f.force {
-		return box, illegal
+		return nil, illegal
 	}
-	return box, nil
+	return []quantize.Box{box}, nil
 }
 
 type quantizeJSON struct {

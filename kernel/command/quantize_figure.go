@@ -39,7 +39,7 @@ func drawQuantum(ctx context.Context, b *bench) (*content, error) {
 }
 
 // choosePapersBox judges the paper's box and some like it, and gives it or else the nearest that is legal.
-func choosePapersBox(nest *quantize.Nest, q *reports.Quantization) (quantize.Box, error) {
+func choosePapersBox(nest *quantize.Nest, q *reports.Quantization) ([]quantize.Box, error) {
 	q.Candidates = nil
 	judge := func(box quantize.Box) {
 		if !slices.ContainsFunc(q.Candidates, func(c quantize.Candidate) bool { return c.String() == box.String() }) {
@@ -60,5 +60,5 @@ func choosePapersBox(nest *quantize.Nest, q *reports.Quantization) (quantize.Box
 		box = illegal.Remedy
 	}
 	judge(box)
-	return box, nil
+	return []quantize.Box{box}, nil
 }
