@@ -2,6 +2,7 @@ package main
 
 // This file runs every headroom command that README.md and docs/ show, which
 // takes in the commands' own examples, since docs/commands.md has them all.
+// Those that prose shows without "headroom" run in kernel/command.
 
 import (
 	"fmt"
@@ -20,8 +21,6 @@ var (
 	// A command may have a prompt, settings of the environment and a comment. If an error is shown under it, it must fail.
 	shownLine   = regexp.MustCompile(`(?m)^(?:\$ )?((?:[A-Z_]+=\S+ )*headroom [a-z].*?)(?: +#.*)?$(\nheadroom: )?`)
 	shownInline = regexp.MustCompile("`(headroom [a-z][^`]*)`")
-	// Prose may leave out "headroom". If it names a program or an exhibit, the command is still checked.
-	shownBare = regexp.MustCompile("`((?:loops|simulate|stats|trace|sweep|interchange|plan|audit|compare|disambiguate|schedule|quantize|table|figure|report) [a-z][^`]*)`")
 	// A word in capitals stands for something of the reader's. Slurm has a test of its own.
 	notRunnable = regexp.MustCompile(` [A-Z_]{3,}(\.\w+)?( |$)|\[|--slurm`)
 	// These make or use a file that another line of their block does too.
@@ -61,12 +60,6 @@ func scriptsOf(page string, seen map[string]bool) (scripts []string) {
 	for _, match := range shownInline.FindAllStringSubmatch(fenced.ReplaceAllString(page, ""), -1) {
 		script(match)
 	}
-	var bare [][]string
-	for _, match := range shownBare.FindAllStringSubmatch(fenced.ReplaceAllString(page, ""), -1) {
-		line, _, _ := strings.Cut(match[1], " -- ")
-		bare = append(bare, []string{match[0], "headroom " + line + " --help"})
-	}
-	script(bare...)
 	return scripts
 }
 
