@@ -1,6 +1,6 @@
 package analysis_test
 
-// This file makes random runs without a compiler, which is a hundred times quicker. They
+// This file makes random runs without a compiler, which is far quicker. They
 // crowd a few small arrays, and have shapes that only a saved trace from elsewhere could.
 
 import (
@@ -164,6 +164,15 @@ func (r *randomRun) results(t *testing.T, scenario sim.Scenario, stepwise bool) 
 	return append(everything(t, profile), fmt.Sprint(result.Sequential, result.Parallel, result.Overhead))
 }
 
+func (r *randomRun) check(t *testing.T, scenario sim.Scenario) {
+	got := r.results(t, scenario, false)
+	for i, want := range r.results(t, scenario, true) {
+		if got[i] != want {
+			t.Fatalf("got  %s\nwant %s", got[i], want)
+		}
+	}
+}
+
 func TestRandomEventsAgreeWithPlainSteps(t *testing.T) {
 	m := tracertest.Machine(t)
 	for seed := range 5 * *seeds {
@@ -176,13 +185,18 @@ func TestRandomEventsAgreeWithPlainSteps(t *testing.T) {
 				scenario.Only = append(scenario.Only, r.IntN(2) == 0)
 			}
 		}
-		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
-			got := r.results(t, scenario, false)
-			for i, want := range r.results(t, scenario, true) {
-				if got[i] != want {
-					t.Fatalf("got  %s\nwant %s", got[i], want)
-				}
-			}
-		})
+		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) { r.check(t, scenario) })
 	}
+}
+
+func TestAStrideMayPassTheEndOfAllAddresses(t *testing.T) {
+	r := newRandomRun(0)
+	r.events = r.events[:1] // just the call
+	write := trace.Step{Kind: trace.Write, A: r.site(false), B: 4}
+	r.add(trace.Step{Kind: trace.Loop})
+	for i := range int64(200) {
+		r.event(410-5*i, trace.Step{Kind: trace.Iter}, write)
+	}
+	r.event(0, trace.Step{Kind: trace.End})
+	r.check(t, sim.Scenario{Machine: tracertest.Machine(t), Strategy: sim.Doacross})
 }

@@ -86,9 +86,13 @@ func (r *Repeat) survey() {
 			continue
 		}
 		if n := len(r.accesses); a.IsScattered() && n > 0 && len(r.accesses[n-1].listed) == len(a.listed) && r.accesses[n-1].B == a.B {
-			*a, a.Instruction = *r.accesses[n-1], a.Instruction // an update's write
+			read := r.accesses[n-1] // this is an update's write
+			a.Stride, a.low, a.high = 0, read.low, read.high
 		} else if a.measure(count); a.Stride != 0 && a.step() < uint64(a.B) {
 			r.Meetings = Meetings{true, true, true}
+		}
+		if a.At(count-1) > MaxPayload || a.high > MaxPayload { // its addresses wrap, so it has no range
+			r.Count = 0
 		}
 		for _, b := range r.accesses {
 			if a.low < b.high && b.low < a.high && !a.GoesWith(b) {
