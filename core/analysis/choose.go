@@ -79,15 +79,6 @@ func (choice *Choice) Best(saved func(loop uint32, level int) float64) []bool {
 	return only
 }
 
-// Census counts the run's loops, with a pass of its own only if no profile has.
-func (s *Subject) Census(ctx context.Context) (*census.Census, error) {
-	for _, p := range s.profiles {
-		return p.Census, nil
-	}
-	taker := census.NewTaker(s.Program, s.Machine)
-	return taker.Census, s.Pass(ctx, taker)
-}
-
 // levelsOf puts each loop at the greatest depth at which it ran, and lists the loops at each depth.
 func levelsOf(counts *census.Census, p *trace.Program) (depthOf map[uint32]int, levels [][]bool) {
 	depthOf = map[uint32]int{}

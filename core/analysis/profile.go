@@ -44,9 +44,21 @@ func (s *Subject) Profile(ctx context.Context, model trace.Model) (*Profile, err
 	if err := s.Pass(ctx, profiler, clock); err != nil {
 		return nil, err
 	}
-	s.pieces = max(s.pieces, clock.Result().Pieces, 1)
+	s.counts, s.pieces = counts, max(s.pieces, clock.Result().Pieces, 1)
 	s.profiles[model] = &Profile{s.Program, model, counts, profiler.Findings(counts), clock.Result()}
 	return s.profiles[model], nil
+}
+
+// Census counts the run's loops, with a pass of its own only if no other has.
+func (s *Subject) Census(ctx context.Context) (*census.Census, error) {
+	if s.counts == nil {
+		taker := census.NewTaker(s.Program, s.Machine)
+		if err := s.Pass(ctx, taker); err != nil {
+			return nil, err
+		}
+		s.counts = taker.Census
+	}
+	return s.counts, nil
 }
 
 // A Loop is everything that users are told about one loop.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/headroom/headroom/core/census"
 	"github.com/headroom/headroom/core/janitor"
 	"github.com/headroom/headroom/core/machine"
 	"github.com/headroom/headroom/core/sim"
@@ -34,6 +35,7 @@ type Subject struct {
 	expecting bool
 	recording *os.File
 	pieces    int // the run's footprint, once a clock has seen it
+	counts    *census.Census
 	profiles  map[trace.Model]*Profile
 }
 

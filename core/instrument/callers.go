@@ -64,7 +64,7 @@ func libraryCalls(f *ir.Function) iter.Seq2[*ir.Value, *ir.Function] {
 // callerSite names a call by its line and by the object that it is about.
 func (in *Instrumenter) callerSite(call *ir.Value) trace.Site {
 	at := call.Location()
-	site := trace.Site{Position: trace.Position{File: at.Scope.File(), Line: at.Line}}
+	site := trace.Site{Position: positionOf(at)}
 	for i, operand := range call.Operands {
 		if site.Variable == "" && ir.IsPointer(call.OperandTypes[i]) && !strings.Contains(call.Arguments[i], "sret(") {
 			site.Variable = in.place(operand, call.Block.Function.Module, 0, false).Variable

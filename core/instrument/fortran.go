@@ -1,5 +1,7 @@
 package instrument
 
+// This file models flang's runtime, which takes arrays by their descriptors.
+
 import (
 	"regexp"
 	"slices"
@@ -8,8 +10,6 @@ import (
 	"github.com/headroom/headroom/core/ir"
 	"github.com/headroom/headroom/core/trace"
 )
-
-// This file models flang's runtime, which takes arrays by their descriptors.
 
 func fortran(t table) {
 	fortranIO(t)

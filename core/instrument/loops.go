@@ -28,7 +28,7 @@ type loopKey struct {
 
 func (p *planner) describeLoops() {
 	for _, at := range p.f.EnteredInTheMiddle() {
-		if place := (trace.Position{File: at.Scope.File(), Line: at.Line}); !slices.Contains(p.program.Unlisted, place) {
+		if place := positionOf(at); !slices.Contains(p.program.Unlisted, place) {
 			p.program.Unlisted = append(p.program.Unlisted, place)
 		}
 	}
@@ -39,7 +39,7 @@ func (p *planner) describeLoops() {
 		info := trace.LoopInfo{Position: p.home(), Function: p.functionName(), Needs: p.idioms.Needs(loop), Scalars: p.idioms.Scalars(loop)}
 		info.Needs = append(info.Needs, errnoNeeds(loop, readsErrno)...)
 		if first.Line != 0 {
-			info.Position, info.LastLine = trace.Position{File: first.Scope.File(), Line: first.Line}, last.Line
+			info.Position, info.LastLine = positionOf(first), last.Line
 		}
 		if loop.Parent != nil {
 			info.Parent = p.loops[loop.Parent.Index].id + 1
@@ -129,18 +129,17 @@ func (p *planner) cover(b *ir.Block) {
 // nameLoops calls a loop file:line, with .2, .3 for further loops on one line.
 // The file keeps its folder only where two files have one name.
 func nameLoops(loops []trace.LoopInfo) {
-	fileNamed := map[string]string{}
+	firstNamed, ambiguous := map[string]string{}, map[string]bool{}
 	for _, loop := range loops {
 		base := filepath.Base(loop.File)
-		if fileNamed[base] = cmp.Or(fileNamed[base], loop.File); fileNamed[base] != loop.File {
-			fileNamed[base] = "several"
-		}
+		firstNamed[base] = cmp.Or(firstNamed[base], loop.File)
+		ambiguous[base] = ambiguous[base] || firstNamed[base] != loop.File
 	}
 	onLine := map[trace.Position]int{}
 	for i := range loops {
 		loop := &loops[i]
 		file := loop.File
-		if base := filepath.Base(file); fileNamed[base] == file {
+		if base := filepath.Base(file); !ambiguous[base] {
 			file = base
 		}
 		loop.Name = fmt.Sprintf("%s:%d", file, loop.Line)

@@ -104,6 +104,10 @@ func (p *planner) position(v *ir.Value) trace.Position {
 	if at.Line == 0 {
 		return p.home()
 	}
+	return positionOf(at)
+}
+
+func positionOf(at ir.Location) trace.Position {
 	return trace.Position{File: at.Scope.File(), Line: at.Line}
 }
 

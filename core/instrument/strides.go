@@ -15,6 +15,12 @@ func strideState(v *ir.Value) string {
 	return fmt.Sprintf("%%headroom.stride.%d.%d", v.Block.Order, v.Index)
 }
 
+// newStrideState makes room for what the runtime remembers between iterations.
+func (p *planner) newStrideState(v *ir.Value) string {
+	p.locals = append(p.locals, fmt.Sprintf("  %s = alloca [3 x i64]\n", strideState(v)))
+	return strideState(v)
+}
+
 func (p *planner) provisional(header *ir.Block) []*ir.Value {
 	return slices.DeleteFunc(slices.Clone(header.Phis()), func(phi *ir.Value) bool {
 		induction := p.idioms.Inductions[phi]
@@ -26,10 +32,9 @@ func (p *planner) provisional(header *ir.Block) []*ir.Value {
 // iteration that finds it moved by another step than before reads it for real.
 func (p *planner) checkStrides(loop *ir.Loop) {
 	for _, phi := range p.provisional(loop.Header) {
-		p.locals = append(p.locals, fmt.Sprintf("  %s = alloca [3 x i64]\n", strideState(phi)))
 		site := p.site(p.registerSite(loop.Header.Instrs[len(loop.Header.Phis())], phi))
 		op := p.op(trace.Step{Kind: trace.Use, A: site, B: p.registers.slots[phi]})
-		p.helper("call void @__headroom_stride(i32 %d, ptr %s, i64 %s)", op, strideState(phi), p.word(phi.Type, phi.Name))
+		p.helper("call void @__headroom_stride(i32 %d, ptr %s, i64 %s)", op, p.newStrideState(phi), p.word(phi.Type, phi.Name))
 	}
 }
 
@@ -44,8 +49,7 @@ func (p *planner) renewCounter(loop *ir.Loop) {
 		p.event(counter.Object.Name, free)
 		return
 	}
-	state := strideState(loop.Header.Terminator())
-	p.locals = append(p.locals, fmt.Sprintf("  %s = alloca [3 x i64]\n", state))
+	state := p.newStrideState(loop.Header.Terminator())
 	value := p.word(counter.Type, p.compute("load %s, ptr %s", counter.Type, counter.Object.Name))
 	p.helper("call void @__headroom_counter(i32 %d, ptr %s, i64 %s, i64 %s, i64 %d)", p.op(free), state, p.word("ptr", counter.Object.Name), value, counter.Step)
 }

@@ -1,5 +1,7 @@
 package shadow
 
+// This file finds the cells of a Repeat's accesses, many at a time.
+
 import (
 	"bytes"
 	"iter"

@@ -1,5 +1,7 @@
 package sim
 
+// This file is the clock itself, and the general step that its faster ways must agree with.
+
 import (
 	"errors"
 

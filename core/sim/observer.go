@@ -1,5 +1,7 @@
 package sim
 
+// This file lets others watch a clock.
+
 import "github.com/headroom/headroom/core/trace"
 
 // An Observer sees every movement of a clock other than work.
@@ -29,6 +31,13 @@ type Jump struct {
 	Mark       Mark // of To
 	Sequential Tick
 }
+
+// Now is the parallel time that the events so far have reached.
+func (c *Clock) Now() Tick { return c.now.time }
+
+// Remark gives the accesses that follow a mark of the observer's choice, until
+// the next wait or jump. It must not be called from within Consume.
+func (c *Clock) Remark(mark Mark) { c.now.mark = mark }
 
 func (c *Clock) jump(kind trace.Kind, id uint32, to moment) {
 	if c.observer != nil {

@@ -152,7 +152,7 @@ func sumOf(sizes, values []float64, terms []order) (g Growth, sound bool) {
 	}
 	g = Growth{Law: terms[0].String(), Formula: figure(factors[0]) + " " + terms[0].String(), order: &terms[0], factor: factors[0], flexible: len(terms) > 2}
 	for i := 1; i < len(terms); i++ {
-		if text := term(factors[i]); text != "" {
+		if text := addend(factors[i]); text != "" {
 			g.Formula += strings.TrimRight(text+" "+terms[i].String(), " ")
 		}
 	}
@@ -169,7 +169,7 @@ func sumOf(sizes, values []float64, terms []order) (g Growth, sound bool) {
 // order, theirs decide it, as the ratio itself may approach its own only slowly.
 func FitRatio(sizes, ratios []float64, above, below *Growth) *Growth {
 	direct := FitGrowth(sizes, ratios)
-	if direct == nil || !above.clear() || !below.clear() || *above.order == *below.order {
+	if direct == nil || !above.followsOneOrder() || !below.followsOneOrder() || *above.order == *below.order {
 		return direct
 	}
 	g := &Growth{Law: order{above.order.power - below.order.power, above.order.logs - below.order.logs}.String()}
@@ -181,7 +181,7 @@ func FitRatio(sizes, ratios []float64, above, below *Growth) *Growth {
 	return g
 }
 
-func (g *Growth) clear() bool {
+func (g *Growth) followsOneOrder() bool {
 	return g != nil && g.order != nil && g.WorstError <= flatError && g.Rival == ""
 }
 
@@ -206,7 +206,7 @@ func freeFits(sizes, values []float64) []Growth {
 	}
 	if a, b := line[0], line[1]; b > 0 && 1/b < furthestLimit*floats.Max(values) && a/b > -floats.Min(sizes) {
 		fits = append(fits, Growth{
-			Law: "levels off at " + figure(1/b), Formula: fmt.Sprintf("%s n / (n%s)", figure(1/b), term(a/b)),
+			Law: "levels off at " + figure(1/b), Formula: fmt.Sprintf("%s n / (n%s)", figure(1/b), addend(a/b)),
 			At: func(n float64) float64 { return n / (b*n + a) }, flexible: true,
 		})
 	}
@@ -232,7 +232,8 @@ func figure(v float64) string {
 	return fmt.Sprintf("%.3g", v)
 }
 
-func term(v float64) string {
+// addend gives a number with its sign as an operator, or nothing for 0.
+func addend(v float64) string {
 	switch {
 	case math.Abs(v) < exactError:
 		return ""

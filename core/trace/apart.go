@@ -1,5 +1,7 @@
 package trace
 
+// This file keeps the sinks' data on separate cache lines.
+
 import "unsafe"
 
 // Apart makes a slice that shares no cache line with anything else, however it grows.

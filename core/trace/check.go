@@ -1,5 +1,7 @@
 package trace
 
+// This file checks the tables of a program that was read from a file.
+
 import (
 	"errors"
 	"slices"

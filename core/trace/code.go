@@ -1,5 +1,7 @@
 package trace
 
+// This file translates ops into the instructions that one sink carries out.
+
 import (
 	"errors"
 	"slices"

@@ -1,5 +1,7 @@
 package trace
 
+// This file feeds one run to several sinks at once.
+
 import (
 	"context"
 	"sync/atomic"

@@ -1,5 +1,7 @@
 package trace
 
+// This file has the kinds of dependence, and the models that say which count.
+
 // A Dependence is one of the three kinds of conflict between two accesses.
 type Dependence uint8
 

@@ -1,5 +1,7 @@
 package trace
 
+// This file follows the loops and calls that are open.
+
 import (
 	"fmt"
 	"slices"

@@ -1,5 +1,7 @@
 package trace
 
+// This file describes a program in its source's terms: functions, loops and sites.
+
 import (
 	"cmp"
 	"fmt"

@@ -19,7 +19,6 @@ import (
 
 	"github.com/headroom/headroom/core/instrument"
 	"github.com/headroom/headroom/core/janitor"
-	"github.com/headroom/headroom/core/toolchain"
 	"github.com/headroom/headroom/core/trace"
 )
 
@@ -39,21 +38,12 @@ func (e *Executable) Close() error { return os.RemoveAll(e.folder) }
 
 func (e *Executable) path() string { return filepath.Join(e.folder, "program") }
 
-// Build compiles, instruments and links a program.
-func Build(ctx context.Context, tools *toolchain.Toolchain, recipe Recipe) (*Executable, error) {
-	compiled, err := Compile(ctx, tools, recipe)
-	if err != nil {
-		return nil, err
-	}
-	return BuildFrom(ctx, compiled)
-}
-
-// BuildFrom instruments and links a compiled program, and leaves its modules as they are.
-func BuildFrom(ctx context.Context, compiled *Compiled) (*Executable, error) {
+// Build instruments and links a compiled program, and leaves its modules as they are.
+func Build(ctx context.Context, compiled *Compiled) (*Executable, error) {
 	return BuildWith(ctx, compiled, instrument.New(compiled.Recipe.Name, compiled.Modules))
 }
 
-// BuildWith is BuildFrom with a new instrumenter of the caller's own.
+// BuildWith is Build with a new instrumenter of the caller's own.
 func BuildWith(ctx context.Context, compiled *Compiled, instrumenter *instrument.Instrumenter) (*Executable, error) {
 	folder, err := janitor.Folder()
 	if err != nil {

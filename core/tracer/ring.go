@@ -34,6 +34,7 @@ const (
 var ErrScribbled = errors.New("the program wrote over headroom's event buffer, so its trace cannot be trusted; " +
 	"it probably writes through a wild pointer, which clang -fsanitize=address can find")
 
+// untracedParts go by the low bits of the ring's flags, and filesUnlisted is the next.
 var untracedParts = []string{
 	"threads that the program started",
 	"child processes that the program forked",

@@ -1,5 +1,7 @@
 package tracer
 
+// This file makes the ring's file in memory.
+
 import (
 	"os"
 

@@ -2,6 +2,8 @@
 
 package tracer
 
+// This file makes the ring's file where there is no memfd.
+
 import "os"
 
 func anonymousFile() (*os.File, error) {

@@ -40,7 +40,7 @@ func (c *Call) build(ctx context.Context, recipe tracer.Recipe) (*tracer.Executa
 		return nil, err
 	}
 	if b.executable == nil {
-		b.executable, err = tracer.BuildFrom(ctx, b.compiled)
+		b.executable, err = tracer.Build(ctx, b.compiled)
 	}
 	return b.executable, err
 }

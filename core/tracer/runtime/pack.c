@@ -1,5 +1,5 @@
 // Packing a draft into a slot: the stretches that repeat with fixed strides are
-// left out. trace/stretch.go finds those without strides, and those of a saved run.
+// left out. trace/stretch.go finds those without strides.
 #include <stddef.h>
 #include <string.h>
 

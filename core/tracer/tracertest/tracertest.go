@@ -26,7 +26,11 @@ func Tools(t testing.TB) *toolchain.Toolchain {
 // Build builds a program, and removes it when the test ends.
 func Build(t testing.TB, recipe tracer.Recipe) *tracer.Executable {
 	t.Helper()
-	executable, err := tracer.Build(t.Context(), Tools(t), recipe)
+	compiled, err := tracer.Compile(t.Context(), Tools(t), recipe)
+	if err != nil {
+		t.Fatal(err)
+	}
+	executable, err := tracer.Build(t.Context(), compiled)
 	if err != nil {
 		t.Fatal(err)
 	}
