@@ -69,6 +69,9 @@ func Specification(m *machine.Machine) []doc.Text {
 	if c, n := m.Clusters, m.Network; c != nil {
 		lines = append(lines, doc.Plainf("%s of %s; %s network, where a message takes %d cycles and %d more a link",
 			display.Count(c.Count, "cluster"), display.Count(c.Processors, "processor"), n.Topology, n.Startup, n.Hop))
+		if c.Drift > 0 {
+			lines = append(lines, doc.Plainf("with a drift of %g, a cycle lasts %.3g ticks", c.Drift, c.Cycle()))
+		}
 	}
 	return lines
 }

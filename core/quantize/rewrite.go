@@ -115,9 +115,10 @@ func phiWithin(phi *ir.Value, blocks []*ir.Block) string {
 	return fmt.Sprintf("%s = phi %s %s", phi.Name, phi.Type, strings.Join(entries, ", "))
 }
 
+// fresh has a letter before its number, since LLVM names the versions of a variable quantum.0, quantum.1 and so on.
 func (w *writer) fresh() string {
 	w.names++
-	return "%quantum." + strconv.Itoa(w.names)
+	return "%quantum.t" + strconv.Itoa(w.names)
 }
 
 func (w *writer) label(name string) {
