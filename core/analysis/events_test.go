@@ -4,6 +4,7 @@ package analysis_test
 // crowd a few small arrays, and have shapes that only a saved trace from elsewhere could.
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -37,6 +38,7 @@ func newRandomRun(seed uint64) *randomRun {
 	for range 6 {
 		r.loop(0, false)()
 	}
+	r.recurse()
 	r.event(0, trace.Step{Kind: trace.Return})
 	return r
 }
@@ -63,10 +65,15 @@ func (r *randomRun) site(register bool) uint32 {
 	return uint32(id)
 }
 
+func (r *randomRun) newLoop() uint32 {
+	id := len(r.program.Loops)
+	r.program.Loops = append(r.program.Loops, trace.LoopInfo{Name: fmt.Sprint("loop", id)})
+	return uint32(id)
+}
+
 // loop draws a nest with one long loop.
 func (r *randomRun) loop(depth int, inLong bool) func() {
-	id, nested := uint32(len(r.program.Loops)), depth < 2 && r.IntN(2) == 0
-	r.program.Loops = append(r.program.Loops, trace.LoopInfo{Name: fmt.Sprint("loop", id)})
+	id, nested := r.newLoop(), depth < 2 && r.IntN(2) == 0
 	trips := 1 + r.Int64N(3)
 	if !inLong && (!nested || r.IntN(2) == 0) {
 		trips, inLong = oneOf[int64](r, 60, 70, 100, 130, 130, 1100), true
@@ -79,6 +86,10 @@ func (r *randomRun) loop(depth int, inLong bool) func() {
 			body = append(body, r.statement())
 		}
 	}
+	return r.repeating(id, trips, body...)
+}
+
+func (r *randomRun) repeating(id uint32, trips int64, body ...func()) func() {
 	end, bare := trace.Step{Kind: trace.End, A: r.Uint32N(2)}, r.IntN(4) == 0
 	return func() {
 		r.add(trace.Step{Kind: trace.Loop, A: id})
@@ -99,9 +110,34 @@ func (r *randomRun) loop(depth int, inLong bool) func() {
 	}
 }
 
-// address draws a subscript. The first array crosses a chunk of history, and the second the end of all addresses.
+// recurse runs a few short loops that call each other, and so nest deeply and in many orders.
+func (r *randomRun) recurse() {
+	var functions [3]func()
+	fuel := 300
+	call := func() {
+		if fuel--; fuel > 0 && r.IntN(5) < 2 {
+			outer := r.counters
+			r.counters = nil
+			r.event(int64(fuel), trace.Step{Kind: trace.Call})
+			for slot := range uint32(randomSlots) {
+				r.add(trace.Step{Kind: trace.Clear, B: slot})
+			}
+			oneOf(r, functions[:]...)()
+			r.event(0, trace.Step{Kind: trace.Return})
+			r.counters = outer
+		}
+	}
+	for i := range functions {
+		functions[i] = r.repeating(r.newLoop(), 2+r.Int64N(2), r.statement(), call, r.statement())
+	}
+	for fuel > 0 {
+		call()
+	}
+}
+
+// address draws a subscript. The first array crosses a chunk of history.
 func (r *randomRun) address(size int64) func() int64 {
-	base := oneOf[int64](r, 1<<22-256, 0, 1<<30, 1<<30, 1<<31) + size*oneOf[int64](r, 0, 0, 1, 2, 50) + oneOf[int64](r, 0, 0, 0, 0, 0, 0, 0, 1, 4)
+	base := oneOf[int64](r, 1<<22-256, 1<<29, 1<<30, 1<<30, 1<<31) + size*oneOf[int64](r, 0, 0, 1, 2, 50) + oneOf[int64](r, 0, 0, 0, 0, 0, 0, 0, 1, 4)
 	var strides [3]int64
 	for i := range strides {
 		strides[i] = size * oneOf[int64](r, 0, 0, 0, 1, 1, 1, -1, 2, 3, 200)
@@ -140,6 +176,14 @@ func (r *randomRun) statement() func() {
 		func() { r.event(address(), define, work, write); r.add(use) },
 		func() { r.event(0, work, move) },
 	)
+}
+
+func (r *randomRun) Program() *trace.Program { return r.program }
+
+func (r *randomRun) Play(ctx context.Context, sinks ...trace.Sink) (trace.Outcome, error) {
+	fanout, _ := trace.NewFanout(ctx, sinks)
+	fanout.Send(r.events, func() {})
+	return trace.Outcome{}, fanout.Close()
 }
 
 func (r *randomRun) feed(t *testing.T, stepwise bool, sinks ...trace.PackedSink) {
@@ -187,6 +231,12 @@ func TestRandomEventsAgreeWithPlainSteps(t *testing.T) {
 		}
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) { r.check(t, scenario) })
 	}
+}
+
+func TestRandomEventsAgreeWithBruteForce(t *testing.T) {
+	forSeeds(t, func(t *testing.T, seed uint64) {
+		checkProfile(t, analysis.NewSubject(newRandomRun(seed), tracertest.Machine(t)), trace.Exact)
+	})
 }
 
 func TestAStrideMayPassTheEndOfAllAddresses(t *testing.T) {
