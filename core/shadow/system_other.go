@@ -4,7 +4,11 @@ package shadow
 
 // This file asks macOS about memory.
 
-import "golang.org/x/sys/unix"
+import (
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
 
 // UseHugePages does nothing here.
 func UseHugePages(unsafe.Pointer, uintptr) {}

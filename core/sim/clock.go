@@ -127,7 +127,8 @@ func (c *Clock) Adapt(step trace.Step, in *trace.Instruction) bool {
 // adaptOwn drops settled reads if the clock moves back only within loops. None of them then waits, or delays a write.
 func (c *Clock) adaptOwn(step trace.Step, in *trace.Instruction) bool {
 	onlyLoops := c.scenario.Model == trace.Exact && c.scenario.Strategy&(Recursive|Calls) == 0 && c.observer == nil
-	return c.Adapt(step, in) && !(onlyLoops && in.Kind == trace.Read && c.program.Sites[in.A].Settled)
+	settled := in.Kind == trace.Read && c.program.Sites[in.A].Settled
+	return (!onlyLoops || !settled) && c.Adapt(step, in)
 }
 
 // isPlain holds for the instructions of an iteration that calls nothing and moves only scalars.

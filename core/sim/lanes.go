@@ -86,7 +86,8 @@ func (w *walk) along(lane *shadow.Lane, times vector) int {
 		cell, time := (*shadow.Cell)(unsafe.Add(lane.Cell, offset)), &times[uint(i)%trace.MaxRepeats]
 		if cell.A&shadow.TagMask != w.tag {
 			break
-		} else if writes {
+		}
+		if writes {
 			w.write(cell, time)
 		} else {
 			w.read(cell, time)
@@ -103,9 +104,11 @@ func (w *walk) scatter(directory *shadow.Directory, times []Tick, i int) int {
 		if chunk == nil {
 			break
 		}
-		if cell := shadow.CellIn(chunk, address, uintptr(timesOnly)); cell.A&shadow.TagMask != w.tag {
+		cell := shadow.CellIn(chunk, address, uintptr(timesOnly))
+		if cell.A&shadow.TagMask != w.tag {
 			break
-		} else if writes {
+		}
+		if writes {
 			w.write(cell, &times[i])
 		} else {
 			w.read(cell, &times[i])

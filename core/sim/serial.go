@@ -120,11 +120,12 @@ func (c *Clock) runSerially(times []Tick, i int, now Tick, mask uint64, restart 
 				cell.A, cell.B = now<<shadow.TagBits|s.tag, 0
 				continue
 			}
-			if s.kind == trace.Use {
+			switch s.kind {
+			case trace.Use:
 				now = max(now, s.slot.time&s.forWrite)
-			} else if s.kind == trace.Define {
+			case trace.Define:
 				s.slot.time = now
-			} else {
+			default:
 				s.slot.time = s.from.time
 			}
 		}
