@@ -46,6 +46,7 @@ test-slurm: llvm
 lint:
 	@$(SETUP) go linter
 	@$(WITH_TOOLS) go vet -tags notebooks ./...
+	@GOOS=darwin $(WITH_TOOLS) go vet ./core/shadow ./core/toolchain ./core/tracer # they have files for each system
 	@$(WITH_TOOLS) golangci-lint run --allow-parallel-runners --build-tags notebooks ./...
 
 # Rewrites the files that tests hold to the code: docs/commands.md and NOTICES.txt.
