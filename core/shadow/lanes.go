@@ -129,13 +129,22 @@ func (m *Memory) Prepare(r *trace.Repeat) bool {
 			continue
 		}
 		if m.Match(c.At(r.Count-1), c.Tag) == nil {
-			for iteration := range r.Count {
-				m.Claim(c.At(iteration), c.Tag)
-			}
+			m.claimAll(c, r.Count)
 		}
 		if m.Match(c.Address, c.Tag) == nil {
 			return false
 		}
 	}
 	return true
+}
+
+func (m *Memory) claimAll(c *trace.Column, count int) {
+	perLine := 64 / int(c.B)
+	for i := 0; i < count; i++ {
+		if address := c.At(i); c.Stride == int64(c.B) && address%64 == 0 && i+perLine <= count && m.claimLine(address, c.Tag) {
+			i += perLine - 1
+		} else {
+			m.Claim(address, c.Tag)
+		}
+	}
 }

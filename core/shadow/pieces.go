@@ -3,6 +3,7 @@ package shadow
 // This file reshapes pieces to fit accesses that match none.
 
 import (
+	"iter"
 	"math/bits"
 	"unsafe"
 )
@@ -30,8 +31,23 @@ func (m *Memory) Claim(address uint64, tag uint8) *Cell {
 	return m.create(chunk, address, width)
 }
 
+// claimLine is Claim for all the pieces of 64 aligned bytes. It does nothing, and says so, if any is taken.
+func (m *Memory) claimLine(address uint64, tag uint8) bool {
+	chunk, width := m.chunk(address), uint64(1)<<(tag&TagMask)>>1
+	if chunk == nil || headerOf(chunk).line(address) != 0 {
+		return false
+	}
+	for offset := uint64(0); offset < 64; offset += width {
+		m.cell(chunk, address+offset).A = uint64(tag)
+	}
+	headerOf(chunk).cover(address, ^uint64(0))
+	m.pieces += 128 >> tag
+	m.MostPieces = max(m.MostPieces, m.pieces)
+	return true
+}
+
 func (m *Memory) create(chunk unsafe.Pointer, address, width uint64) *Cell {
-	headerOf(chunk).cover(address, width)
+	headerOf(chunk).cover(address, uint64(coverMask(address, width))<<(address&56))
 	c := m.cell(chunk, address)
 	c.A = uint64(bits.Len64(width))
 	m.pieces++
@@ -66,15 +82,8 @@ func (m *Memory) Blocks(address, size uint64, visit func([]*Cell)) {
 				}
 				m.create(chunk, address, width)
 			}
-			// A branch for each width lets the processor go on before the cell has arrived.
-			switch m.block[count] = c; c.A & TagMask {
-			case 4:
-				address += 8
-			case 3:
-				address += 4
-			default:
-				address += c.width()
-			}
+			m.block[count] = c
+			address += c.widthSoon()
 		}
 		if count == len(m.block) || address >= end {
 			visit(m.block[:count])
@@ -106,47 +115,75 @@ func (m *Memory) Overwrite(address, size uint64, visit func(*Cell)) {
 func (m *Memory) Forget(address, size uint64, visit func(*Cell)) {
 	m.cut(address)
 	m.cut(address + size)
-	m.live(address, address+size, func(chunk unsafe.Pointer, address uint64, c *Cell) {
-		if visit != nil {
-			visit(c)
+	for line := range m.liveLines(address, address+size) {
+		for _, c := range m.piecesOf(line) {
+			if visit != nil {
+				visit(c)
+			}
+			m.pieces--
+			if *c = (Cell{}); m.cellBytes > unsafe.Sizeof(*c) {
+				clear(m.words(c))
+			}
 		}
-		m.pieces--
-		headerOf(chunk).uncover(address, c.width())
-		if *c = (Cell{}); m.cellBytes > unsafe.Sizeof(*c) {
-			clear(m.words(c))
-		}
-	})
+		headerOf(line.chunk).uncover(line.start, line.covered)
+	}
 }
 
 // All visits every live piece.
 func (m *Memory) All(visit func(address, width uint64, c *Cell)) {
 	for _, index := range m.mapped {
-		m.live(index*chunkBytes, (index+1)*chunkBytes, func(_ unsafe.Pointer, address uint64, c *Cell) {
-			visit(address, c.width(), c)
-		})
+		for line := range m.liveLines(index*chunkBytes, (index+1)*chunkBytes) {
+			for address, c := range m.piecesOf(line) {
+				visit(address, c.width(), c)
+			}
+		}
 	}
 }
 
-// live visits the live pieces of a range that no piece straddles.
-func (m *Memory) live(address, end uint64, visit func(unsafe.Pointer, uint64, *Cell)) {
-	for address < end {
-		chunk := m.chunks.Chunk(address)
-		if chunk == nil {
-			address = (address | (chunkBytes - 1)) + 1
-			continue
-		}
-		covered := headerOf(chunk).from(address)
-		if covered == 0 {
-			address = (address | 63) + 1
-			continue
-		}
-		if address += uint64(bits.TrailingZeros64(covered)); address < end {
-			c := m.cell(chunk, address)
-			width := c.width()
-			visit(chunk, address, c)
-			address += width
+// A liveLine is 64 aligned bytes, with a bit for each that lies in a live piece of some range.
+type liveLine struct {
+	chunk          unsafe.Pointer
+	start, covered uint64
+}
+
+// liveLines takes a range that no piece straddles.
+func (m *Memory) liveLines(address, end uint64) iter.Seq[liveLine] {
+	return func(yield func(liveLine) bool) {
+		for ; address < end; address = (address | 63) + 1 {
+			line := liveLine{chunk: m.chunks.Chunk(address), start: address &^ 63}
+			if line.chunk == nil {
+				address |= chunkBytes - 1
+				continue
+			}
+			line.covered = headerOf(line.chunk).line(address) & (^uint64(0) << (address % 64)) &^ (^uint64(0) << (end - line.start))
+			if line.covered != 0 && !yield(line) {
+				return
+			}
 		}
 	}
+}
+
+func (m *Memory) piecesOf(line liveLine) iter.Seq2[uint64, *Cell] {
+	return func(yield func(uint64, *Cell) bool) {
+		for left := line.covered; left != 0; {
+			offset := uint64(bits.TrailingZeros64(left))
+			c := m.cell(line.chunk, line.start+offset)
+			if left &^= (1<<c.widthSoon() - 1) << (offset % 64); !yield(line.start+offset, c) {
+				return
+			}
+		}
+	}
+}
+
+// widthSoon is width with a branch for the usual ones, which lets the processor go on before the cell has arrived.
+func (c *Cell) widthSoon() uint64 {
+	switch c.A & TagMask {
+	case 4:
+		return 8
+	case 3:
+		return 4
+	}
+	return c.width()
 }
 
 // cut halves the piece that straddles a boundary, if any, until none does.
