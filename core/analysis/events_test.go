@@ -146,11 +146,12 @@ func (r *randomRun) address(size int64) func() int64 {
 	return func() int64 {
 		address := base
 		for level, i := range r.counters {
-			if spread > 1 {
+			switch {
+			case spread > 1:
 				address += size * (i * i % spread)
-			} else if still > 0 {
+			case still > 0:
 				address += strides[level] * min(i, still)
-			} else {
+			default:
 				address += strides[level] * i
 			}
 		}
