@@ -116,8 +116,12 @@ type Candidate struct {
 // Slants are the user's, or nil to leave them open.
 func (n *Nest) Largest(budget int, slants []Slant) []Candidate {
 	for size := budget; ; size-- {
+		all := shapes(size, len(n.Levels), mostUnwound)
+		if size > 1 && !slices.ContainsFunc(all, n.mayDo) {
+			continue
+		}
 		var found []Candidate
-		for _, sides := range shapes(size, len(n.Levels)) {
+		for _, sides := range all {
 			found = append(found, n.judge(sides, slants))
 		}
 		slices.SortStableFunc(found, func(a, b Candidate) int { return slices.Compare(a.demerits(), b.demerits()) })
@@ -125,6 +129,25 @@ func (n *Nest) Largest(budget int, slants []Slant) []Candidate {
 			return found
 		}
 	}
+}
+
+// mayDo is a quick test that spares judging most shapes of a deep nest. No slant helps a side
+// that is longer than its loop's trips, or one whose iterations each wait for the end of the one before.
+func (n *Nest) mayDo(sides []int) bool {
+	for k, level := range n.Levels {
+		if level.Trips > 0 && float64(sides[k]) > max(level.Trips, 1) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(n.Dependences, func(d Dependence) bool {
+		k := d.Carrier()
+		if k < 0 || sides[k] == 1 || d.Distance[k].Least != 1 {
+			return false
+		} else if k+1 == len(d.Distance) {
+			return d.from > d.to
+		}
+		return d.Distance[k+1].Least < -MaxSlant
+	})
 }
 
 func (n *Nest) judge(sides []int, slants []Slant) Candidate {
@@ -153,14 +176,19 @@ func (c Candidate) demerits() []int64 {
 	return []int64{unfit, perimeter, slant}
 }
 
-// shapes lists the ways to make a size of so many sides, the tallest first.
-func shapes(size, depth int) (all [][]int) {
-	if depth == 1 {
+// mostUnwound bounds the loops that a search unwinds at once, since a deep nest has a great many shapes.
+const mostUnwound = 4
+
+// shapes lists the ways to make a size of so many sides, the tallest first. At most unwound of them are above 1.
+func shapes(size, depth, unwound int) (all [][]int) {
+	if size > 1 && unwound == 0 {
+		return nil
+	} else if depth == 1 {
 		return [][]int{{size}}
 	}
 	for side := size; side > 0; side-- {
 		if size%side == 0 {
-			for _, rest := range shapes(size/side, depth-1) {
+			for _, rest := range shapes(size/side, depth-1, unwound-min(side-1, 1)) {
 				all = append(all, append([]int{side}, rest...))
 			}
 		}

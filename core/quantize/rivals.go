@@ -34,8 +34,8 @@ func (n *Nest) fittest(kind func(Box) bool, budget int, slants []Slant) (_ Box, 
 	var best Candidate
 	fewest := 1.0
 	for size := budget; 1/float64(size) < fewest; size-- {
-		for _, sides := range shapes(size, len(n.Levels)) {
-			if upright := Upright(sides...); !kind(upright) || n.steps(upright) > fewest { // no slant would improve it
+		for _, sides := range shapes(size, len(n.Levels), mostUnwound) {
+			if upright := Upright(sides...); !kind(upright) || !n.mayDo(sides) || n.steps(upright) > fewest { // no slant would improve it
 				continue
 			}
 			c := n.judge(sides, slants)
