@@ -302,7 +302,7 @@ func (p *planner) compute(format string, args ...any) string {
 
 func (p *planner) newName() string {
 	p.names++
-	return fmt.Sprintf("%%headroom.%d", p.names)
+	return fmt.Sprintf("%%headroom.t%d", p.names) // a variable headroom gives %headroom.0
 }
 
 // word converts a pointer or an integer to i64.

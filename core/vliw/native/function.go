@@ -64,7 +64,7 @@ func (f *function) fresh() string {
 func (f *function) renamed(text string) string {
 	return ir.ReplaceLocals(text, func(name string) string {
 		if f.numbered[name] {
-			return "%h." + name[1:]
+			return "%h.n" + name[1:] // a variable h gives %h.0
 		}
 		return ""
 	})
