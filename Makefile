@@ -7,6 +7,8 @@ BENCH ?= .
 
 # Tools that no system package gives go here, and come first on the path.
 export TOOLS ?= $(CURDIR)/.tools
+# The linter's findings name files, so another checkout must not share them.
+export GOLANGCI_LINT_CACHE := $(TOOLS)/lint-cache
 export CGO_ENABLED := 0
 # With the same flags, building, testing and linting share their compiled packages.
 export GOFLAGS += -trimpath
