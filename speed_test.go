@@ -34,7 +34,7 @@ func timed(b *testing.B, command ...string) (seconds, mebibytes float64) {
 	return time.Since(start).Seconds(), peak
 }
 
-// Memcheck takes about a second on each small input, and about ten on each large one.
+// Memcheck takes about a second on each small input, and about ten on most large ones.
 var peerRuns = []struct{ source, small, large string }{
 	{speedFolder + "alignment.c", "6000", "21000"},
 	{speedFolder + "blur.c", "30", "360"},
