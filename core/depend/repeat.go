@@ -102,7 +102,7 @@ func (s *sweep) sortColumns() {
 			s.places = append(s.places, fixedPlace{cell: s.memory.Match(column.Address, column.Tag)})
 		case column.IsAccess():
 			s.moving = append(s.moving, movingColumn{column, len(s.boundaries)})
-		case column.Kind == trace.Define || column.Kind == trace.Copy || column.Kind == trace.Clear:
+		case column.Kind.WritesSlot():
 			s.registers = append(s.registers, writtenSlot{slot: &s.frame[column.B]})
 		}
 	}
@@ -218,7 +218,7 @@ func (s *sweep) iteration(iteration int, times uint64) (steady bool) {
 			slot := &s.frame[column.B]
 			meet(slot.stamp)
 			s.use(column.Instruction, slot, times)
-		case column.Kind == trace.Define || column.Kind == trace.Copy || column.Kind == trace.Clear:
+		case column.Kind.WritesSlot():
 			s.move(column.Instruction)
 		}
 	}

@@ -9,18 +9,11 @@ import (
 	"github.com/headroom/headroom/core/trace"
 )
 
-func isErrno(pointer *ir.Value) bool {
-	object := pointer.Object()
-	return object.IsCall() && isErrnoCall(object)
-}
-
-func isErrnoCall(call *ir.Value) bool {
-	return call.Callee.Symbol() == "__errno_location" || call.Callee.Symbol() == "__error"
-}
+func isErrno(pointer *ir.Value) bool { return pointer.Object().FindsErrno() }
 
 // maySetErrno holds for a store to it, and for any call but an intrinsic.
 func maySetErrno(v *ir.Value) bool {
-	return v.Op == "store" && isErrno(v.Operands[1]) || v.IsCall() && !isErrnoCall(v) && !hasAnyPrefix(v.Callee.Symbol(), "llvm.")
+	return v.Op == "store" && isErrno(v.Operands[1]) || v.IsCall() && !v.FindsErrno() && !hasAnyPrefix(v.Callee.Symbol(), "llvm.")
 }
 
 // errnoLive finds the blocks from whose start the function may read an errno that was set before.

@@ -53,3 +53,8 @@ func (v *Value) CallsMath() bool {
 	name := v.Callee.Symbol()
 	return slices.Contains(mathFunctions, name) || slices.Contains(mathFunctions, strings.TrimSuffix(name, "f"))
 }
+
+// FindsErrno recognizes the call that gives errno's address.
+func (v *Value) FindsErrno() bool {
+	return v.IsCall() && (v.Callee.Symbol() == "__errno_location" || v.Callee.Symbol() == "__error")
+}

@@ -59,7 +59,7 @@ func (c *Clock) canLockstep(r *trace.Repeat) bool {
 		case i == closing:
 		case end > 0, written, sharers > 1 && !exact, i < closing && column.Kind != trace.Read && column.Kind != trace.Use && column.Kind != trace.Work:
 			return false
-		case writesSlot(column) && s.local(column.B) < 0:
+		case column.Kind.WritesSlot() && s.local(column.B) < 0:
 			if slices.ContainsFunc(r.Body[:i+1], func(before trace.Column) bool { return readsSlot(&before, column.B) }) {
 				return false
 			}
@@ -76,10 +76,6 @@ func isAloneOrUpdate(columns []trace.Column, exact bool) bool {
 	return first == last || first == last-1 && exact
 }
 
-func writesSlot(c *trace.Column) bool {
-	return c.Kind == trace.Define || c.Kind == trace.Copy || c.Kind == trace.Clear
-}
-
 func readsSlot(c *trace.Column, slot uint32) bool {
 	return c.Kind == trace.Use && c.B == slot || c.Kind == trace.Copy && c.A == slot
 }
@@ -93,7 +89,7 @@ func sumEnd(r *trace.Repeat, begin int) (end int) {
 	}
 	for i := range r.Body {
 		column := &r.Body[i]
-		if first.Kind == trace.Use && (readsSlot(column, first.B) || writesSlot(column) && column.B == first.B) ||
+		if first.Kind == trace.Use && (readsSlot(column, first.B) || column.Kind.WritesSlot() && column.B == first.B) ||
 			first.IsFixed() && column.IsFixed() && column.Address == first.Address {
 			if steps++; i > begin && (column.Kind == trace.Define || column.Kind == trace.Write) {
 				end = i

@@ -81,6 +81,9 @@ const (
 // IsAccess holds for a Read or a Write.
 func (k Kind) IsAccess() bool { return k-Read <= Write-Read }
 
+// WritesSlot holds where the register in slot B gets a new value.
+func (k Kind) WritesSlot() bool { return k == Define || k == Copy || k == Clear }
+
 // IsBoundary holds where a loop or a call begins or ends.
 func (k Kind) IsBoundary() bool { return k-Loop <= Return-Loop }
 

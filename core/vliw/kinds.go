@@ -46,10 +46,7 @@ func isHint(v *ir.Value) bool { return callsIntrinsic(v, hintIntrinsics) }
 
 // seesErrno reports whether a function can see the one thing that sqrt and its like write.
 func seesErrno(f *ir.Function) bool {
-	finds := func(v *ir.Value) bool {
-		return v.IsCall() && (v.Callee.Symbol() == "__errno_location" || v.Callee.Symbol() == "__error")
-	}
-	return slices.ContainsFunc(f.Reachable, func(b *ir.Block) bool { return slices.ContainsFunc(b.Instrs, finds) })
+	return slices.ContainsFunc(f.Reachable, func(b *ir.Block) bool { return slices.ContainsFunc(b.Instrs, (*ir.Value).FindsErrno) })
 }
 
 // Effects gives a test for the instructions of a function that are no plain access, and yet keep their order with every one.
